@@ -1,0 +1,64 @@
+// Package config defines the one config object, read from .gkeplan.yaml or given to the function.
+package config
+
+import "github.com/gkeplan/gkeplan/internal/plan"
+
+// The identity of the config object.
+const (
+	APIVersion = "gkeplan.dev/v1"
+	Kind       = "Config"
+)
+
+// ApplyMode is how manifests reach the Kubernetes API server. Empty means not stated, which is
+// planned as server-side.
+type ApplyMode string
+
+// The apply modes.
+const (
+	ServerSide ApplyMode = "server-side"
+	ClientSide ApplyMode = "client-side"
+)
+
+// Settings describe how one unit is deployed. Empty values are not stated.
+type Settings struct {
+	ApplyMode ApplyMode `json:"applyMode,omitempty"`
+	// KCCVersion is a Config Connector release, such as 1.155.
+	KCCVersion string `json:"kccVersion,omitempty"`
+	// Project is for objects whose project the files do not give.
+	Project string `json:"project,omitempty"`
+	// Namespace is for objects that have none.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// Config is what a team states once for a repository.
+type Config struct {
+	// Settings are the defaults for every unit.
+	Settings
+	// RuleSets turns on the opt-in sets.
+	RuleSets []string `json:"ruleSets,omitempty"`
+	// Severities maps a rule to error, warning, info or off.
+	Severities map[string]plan.Severity `json:"severities,omitempty"`
+	// Exclude holds globs of paths that are not read.
+	Exclude []string `json:"exclude,omitempty"`
+	Units   []Unit   `json:"units,omitempty"`
+	// AllowDelete holds the resources, as ID or unit:ID, whose deletion is no error.
+	AllowDelete []string `json:"allowDelete,omitempty"`
+	Policies    []Policy `json:"policies,omitempty"`
+}
+
+// Unit declares the folders that match a glob as deployment units.
+type Unit struct {
+	Path string `json:"path"`
+	Settings
+}
+
+// Policy is a team's own rule.
+type Policy struct {
+	Name string `json:"name"`
+	// Match, if given, selects the resources; Require must then be true of each. Both are CEL.
+	Match    string        `json:"match,omitempty"`
+	Require  string        `json:"require"`
+	Severity plan.Severity `json:"severity,omitempty"`
+	Message  string        `json:"message"`
+	Remedy   string        `json:"remedy,omitempty"`
+}

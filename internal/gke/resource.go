@@ -1,0 +1,150 @@
+// Package gke holds what is known about GKE itself, whichever controller calls it: facts keyed by
+// API path, the requests that change a resource, and a model that answers them.
+package gke
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// Kind is one of the two GKE resources.
+type Kind string
+
+// The kinds, named as in the API.
+const (
+	ClusterKind Kind = "Cluster"
+	PoolKind    Kind = "NodePool"
+)
+
+// DefaultPool is the pool that GKE makes for a cluster that is created without any.
+const DefaultPool = "default-pool"
+
+// Address names a cluster, or a pool if Pool is set. A part that is not known is a word in
+// braces, such as {project}.
+type Address struct {
+	Project, Location, Cluster, Pool string
+}
+
+// Known reports whether one part of an address is known.
+func Known(part string) bool { return part != "" && !strings.HasPrefix(part, "{") }
+
+// Kind says what the address names.
+func (a Address) Kind() Kind {
+	if a.Pool != "" {
+		return PoolKind
+	}
+	return ClusterKind
+}
+
+// OfCluster drops the pool.
+func (a Address) OfCluster() Address { return a.OfPool("") }
+
+// OfPool names a pool of the same cluster.
+func (a Address) OfPool(name string) Address {
+	a.Pool = name
+	return a
+}
+
+// Complete reports whether the cluster's project, location and name are all known.
+func (a Address) Complete() bool { return Known(a.Project) && Known(a.Location) && Known(a.Cluster) }
+
+// Parent is projects/P/locations/L.
+func (a Address) Parent() string { return "projects/" + a.Project + "/locations/" + a.Location }
+
+// String is the full resource name.
+func (a Address) String() string {
+	name := a.Parent() + "/clusters/" + a.Cluster
+	if a.Pool != "" {
+		name += "/nodePools/" + a.Pool
+	}
+	return name
+}
+
+// ParseAddress reads a resource name or a self link.
+func ParseAddress(name string) (Address, bool) {
+	_, rest, found := strings.Cut(name, "projects/")
+	parts := strings.Split(rest, "/")
+	if !found || len(parts) < 5 || parts[3] != "clusters" {
+		return Address{}, false
+	}
+	address := Address{Project: parts[0], Location: parts[2], Cluster: parts[4]}
+	if len(parts) == 7 {
+		address.Pool = parts[6]
+	}
+	return address, true
+}
+
+// IsZone reports whether a location is a zone, not a region.
+func IsZone(location string) bool { return strings.Count(location, "-") == 2 }
+
+// Region returns the region of a zone or a region.
+func Region(location string) string {
+	if IsZone(location) {
+		return location[:strings.LastIndexByte(location, '-')]
+	}
+	return location
+}
+
+// Cluster is a cluster and its pools at one moment. It never changes: Apply returns a new one.
+type Cluster struct {
+	Address Address
+	// Object is the cluster as the API returns it, less nodePools. It is nil for a cluster that is
+	// taken to exist, because a pool refers to it, but of which nothing is known.
+	Object tree.Object
+	Pools  []*Pool
+	// Live means that the state started from what GKE returned, not from the model's defaults.
+	Live bool
+}
+
+// Pool is a node pool at one moment.
+type Pool struct {
+	Name string
+	// Object is the pool as the API returns it.
+	Object tree.Object
+	// PerZone is the size of its instance groups: a number, or unknown.
+	PerZone any
+}
+
+// Pool finds a pool by name. It returns nil if the pool or the cluster does not exist.
+func (c *Cluster) Pool(name string) *Pool {
+	if c == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(c.Pools, func(p *Pool) bool { return p.Name == name }); i >= 0 {
+		return c.Pools[i]
+	}
+	return nil
+}
+
+// Get returns the cluster's or the pool's object, or nil.
+func (c *Cluster) Get(address Address) tree.Object {
+	if pool := c.Pool(address.Pool); pool != nil {
+		return pool.Object
+	}
+	if c == nil || address.Pool != "" {
+		return nil
+	}
+	return c.Object
+}
+
+// Live is state that GKE returned.
+type Live struct {
+	Clusters map[Address]*Cluster
+	// Complete means that a cluster that is neither in Clusters nor in Unread does not exist.
+	Complete bool
+	// Unread holds the clusters that could not be read, with the cause.
+	Unread map[Address]string
+	// ServerConfigs holds the answers of GetServerConfig, by Address.Parent.
+	ServerConfigs map[string]tree.Object
+	// Operations holds the unfinished operations of each cluster.
+	Operations map[Address][]tree.Object
+}
+
+// Addresses lists the clusters in order.
+func (l *Live) Addresses() []Address {
+	return slices.SortedFunc(maps.Keys(l.Clusters), func(a, b Address) int { return cmp.Compare(a.String(), b.String()) })
+}

@@ -1,0 +1,67 @@
+package plan
+
+import "slices"
+
+// Disruption is what a call does to running workloads.
+type Disruption string
+
+// The disruptions.
+const (
+	NoDisruption        Disruption = "none"
+	UnknownDisruption   Disruption = "unknown"
+	ControlPlaneRestart Disruption = "control-plane-restart"
+	NodesRecreated      Disruption = "nodes-recreated"
+	NodesRemoved        Disruption = "nodes-removed"
+	Deletion            Disruption = "deletion"
+)
+
+var mildestFirst = []Disruption{NoDisruption, UnknownDisruption, ControlPlaneRestart, NodesRecreated, NodesRemoved, Deletion}
+
+// WorseThan orders disruptions.
+func (d Disruption) WorseThan(other Disruption) bool {
+	return slices.Index(mildestFirst, d) > slices.Index(mildestFirst, other)
+}
+
+// Timing is when nodes are recreated.
+type Timing string
+
+// The timings. An empty one is unconfirmed.
+const (
+	Now      Timing = "now"
+	InWindow Timing = "maintenance-window"
+)
+
+// Impact is what one call disrupts.
+type Impact struct {
+	// Kind is the worst thing that the call does.
+	Kind Disruption `json:"kind"`
+	// Summary says it in a few words, such as "recreates up to 18 nodes, 1 at a time".
+	Summary string `json:"summary"`
+	// RestartsControlPlane is also set when Kind is something worse.
+	RestartsControlPlane bool `json:"restartsControlPlane,omitempty"`
+	// Outage means that the restart takes the Kubernetes API away, as on a zonal cluster.
+	Outage bool   `json:"outage,omitempty"`
+	When   Timing `json:"when,omitempty"`
+	// Nodes is the most nodes affected, or 0 if that is not known.
+	Nodes int `json:"nodes,omitempty"`
+	// AtOnce is how many nodes are replaced at a time, or 0 if that is not known.
+	AtOnce int `json:"atOnce,omitempty"`
+	// Assumed means that the numbers rest on the model's defaults.
+	Assumed bool `json:"assumed,omitempty"`
+}
+
+// Capacity is a pool's or a cluster's size around the change. A side is nil where it does not exist.
+type Capacity struct {
+	Before *Size `json:"before"`
+	After  *Size `json:"after"`
+}
+
+// Size counts real nodes, over all zones. Min equals Max without autoscaling.
+type Size struct {
+	Min int `json:"min"`
+	Max int `json:"max"`
+	// Zones is 0 for a cluster.
+	Zones int `json:"zones,omitempty"`
+	// Assumed means that the number of zones is the model's default.
+	Assumed bool `json:"assumed,omitempty"`
+}

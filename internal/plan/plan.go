@@ -1,0 +1,144 @@
+// Package plan defines the one result that every renderer reads. Its JSON form is a public
+// contract: add fields freely, and never rename or remove one.
+package plan
+
+import "github.com/gkeplan/gkeplan/internal/tree"
+
+// FormatVersion is the version of the JSON form.
+const FormatVersion = 1
+
+// Plan is what a change will do.
+type Plan struct {
+	FormatVersion int `json:"formatVersion"`
+	// Base names what the files were compared with. It is empty for a lint.
+	Base string `json:"base,omitempty"`
+	// Live is set when prior state came from GKE.
+	Live *LiveState `json:"live,omitempty"`
+	// Failed means that some input could not be read, so the run exits with 2.
+	Failed bool `json:"failed,omitempty"`
+	// Checked counts the clusters and node pools that were looked at.
+	Checked    int         `json:"checked"`
+	Incomplete []Gap       `json:"incomplete"`
+	Resources  []*Resource `json:"resources"`
+	// Findings are ordered worst first, and the preexisting ones last.
+	Findings []Finding `json:"findings"`
+}
+
+// LiveState says where prior state came from.
+type LiveState struct {
+	// Source is "GKE" or the name of a file.
+	Source string `json:"source"`
+	// TakenAt (RFC 3339) and Age, in words, are set for a snapshot.
+	TakenAt string `json:"takenAt,omitempty"`
+	Age     string `json:"age,omitempty"`
+}
+
+// Gap is something that the plan could not see.
+type Gap struct {
+	Unit     string `json:"unit,omitempty"`
+	Resource string `json:"resource,omitempty"`
+	File     string `json:"file,omitempty"`
+	Reason   string `json:"reason"`
+}
+
+// Position is a place in a source file. File has forward slashes and is relative to the working
+// directory; Line and Column start at 1 and are 0 when unknown.
+type Position struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+// Action is what a change asks for.
+type Action string
+
+// The actions.
+const (
+	Create   Action = "create"
+	Update   Action = "update"
+	Delete   Action = "delete"
+	Replace  Action = "replace"
+	Abandon  Action = "abandon"
+	NoAction Action = "none"
+)
+
+// Outcome is how an action ends.
+type Outcome string
+
+// The outcomes.
+const (
+	OK       Outcome = "ok"
+	Rejected Outcome = "rejected" // denied at admission, or by Terraform before any call
+	Stuck    Outcome = "stuck"    // admitted, but reconciling fails
+	Waiting  Outcome = "waiting"  // on a reference
+)
+
+// Prior is where a resource's state before the change came from.
+type Prior string
+
+// The sources of prior state.
+const (
+	PriorModel    Prior = "model"    // the base, applied to the model of GKE
+	PriorLive     Prior = "live"     // what GKE returned
+	PriorFallback Prior = "fallback" // the model, because live state was asked for and is missing
+	PriorState    Prior = "state"    // Terraform's state, as its plan gives it
+)
+
+// Resource is one cluster or node pool, as one controller manages it.
+type Resource struct {
+	// ID is Kind/namespace/name or a Terraform address, and is unique within Unit.
+	ID   string `json:"id"`
+	Unit string `json:"unit"`
+	Position
+	Action  Action  `json:"action"`
+	Outcome Outcome `json:"outcome"`
+	Prior   Prior   `json:"prior,omitempty"`
+	// Adopted means that a new manifest takes over something that already runs.
+	Adopted  bool      `json:"adopted,omitempty"`
+	Changes  []Change  `json:"changes,omitempty"`
+	Capacity *Capacity `json:"capacity,omitempty"`
+	// Calls are the writes of the first reconcile, in order.
+	Calls []Call `json:"calls"`
+	// Then are writes that only the second reconcile sends.
+	Then []Call `json:"then,omitempty"`
+	// Repeats are the writes that every later reconcile sends again.
+	Repeats []Call `json:"repeats"`
+}
+
+// Cause is why a call is sent.
+type Cause string
+
+// The causes.
+const (
+	ByChange Cause = "change"
+	ByDrift  Cause = "drift" // it would be sent without this change
+)
+
+// Call is one write to the GKE API.
+type Call struct {
+	RPC    string      `json:"rpc"`
+	Method string      `json:"method"`
+	Path   string      `json:"path"`
+	Body   tree.Object `json:"body,omitzero"`
+	// Condition says, in words, on what unseen state the call depends.
+	Condition string `json:"condition,omitempty"`
+	// Assumed lists the paths in Body whose values come from the model, not from a manifest or GKE.
+	Assumed []string `json:"assumed,omitempty"`
+	Cause   Cause    `json:"cause,omitempty"`
+	Impact  Impact   `json:"impact"`
+}
+
+// Change is one field that differs.
+type Change struct {
+	// Field is in the controller's own names, such as spec.nodeConfig.imageType.
+	Field string `json:"field"`
+	Position
+	Before any `json:"before"`
+	After  any `json:"after"`
+	// Assumed means that Before is the model's default.
+	Assumed bool `json:"assumed,omitempty"`
+	// Call is the number, from 1, of the first call that carries the change, or 0 if none does.
+	Call int `json:"call,omitempty"`
+	// Note says why nothing is sent, or what the change means in real nodes.
+	Note string `json:"note,omitempty"`
+}

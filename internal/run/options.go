@@ -1,0 +1,46 @@
+// Package run does the whole job, from paths to a plan, for the commands, the action and the function.
+package run
+
+import (
+	"io"
+	"time"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+)
+
+// Options say what to plan.
+type Options struct {
+	// Dir is the working directory. Empty means the process's own.
+	Dir string
+	// Paths are files and folders, or "-" for Stdin. None means ".".
+	Paths []string
+	Stdin io.Reader
+	// Base is a Git revision or a folder. Without one the files are linted.
+	Base string
+	// BaseLabel is shown in place of Base, if set.
+	BaseLabel string
+	// Staged reads Git's index in place of the working tree.
+	Staged bool
+	// ConfigFile replaces the search for .gkeplan.yaml.
+	ConfigFile string
+	// Settings and AllowDelete come from flags, and go over or beside the config's.
+	Settings    config.Settings
+	AllowDelete []string
+	// TerraformPlans are outputs of terraform show -json.
+	TerraformPlans []string
+	// LiveFile holds prior state. Live, if not nil, reads it from GKE.
+	LiveFile string
+	Live     *LiveOptions
+	// Now is the only clock that planning reads.
+	Now time.Time
+}
+
+// LiveOptions say how to read GKE.
+type LiveOptions struct {
+	// Endpoint replaces Google's, and Token the application default credentials.
+	Endpoint, Token string
+	// Fallback plans against the base where GKE cannot be read.
+	Fallback bool
+	// Progress, if not nil, is a terminal.
+	Progress io.Writer
+}
