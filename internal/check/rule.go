@@ -1,6 +1,9 @@
 package check
 
-import "github.com/gkeplan/gkeplan/internal/plan"
+import (
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+)
 
 // Rule is the one declaration of a rule.
 type Rule struct {
@@ -16,6 +19,14 @@ type Rule struct {
 	Remedy string
 	// Evidence holds public URLs.
 	Evidence []string
+	// Explains names rules whose findings, at the same field or one around it, are only a symptom of
+	// this rule's. The cause is reported in their place, at the worse of the two severities.
+	Explains []string
+	// Kind limits Check to clusters or to pools. Empty means both.
+	Kind gke.Kind
+	// AboutController marks a rule about a controller's own behaviour, whose Check also sees resources
+	// with no Stated object. A rule about GKE never does.
+	AboutController bool
 	// Failing draws the rule and Passing does not. Both run as tests.
 	Failing, Passing Example
 	// Check is nil for a rule whose findings a stage of planning reports by name.
@@ -31,9 +42,4 @@ type Example struct {
 	Live string
 	// Config is a config file, less its apiVersion and kind.
 	Config string
-}
-
-// Pass is one rule's look at one resource.
-type Pass struct {
-	*Resource
 }

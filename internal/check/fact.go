@@ -1,0 +1,85 @@
+package check
+
+import (
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// Fact is a value of a GKE object, and how far it can be trusted.
+type Fact struct {
+	Value any
+	// Assumed means that the value, or its absence, is the model's: neither written nor live.
+	Assumed bool
+}
+
+// Unknown reports whether nothing can be said of the value.
+func (f Fact) Unknown() bool { return tree.IsUnknown(f.Value) }
+
+// True reports whether the value is true.
+func (f Fact) True() bool { return f.Value == true }
+
+// Text returns the value if it is a known string, or "".
+func (f Fact) Text() string { return tree.String(f.Value, "") }
+
+// Int returns the value if it is a known number, or 0.
+func (f Fact) Int() int { return tree.Int(f.Value, "") }
+
+// String is the value as a message shows it.
+func (f Fact) String() string { return tree.Format(f.Value) }
+
+var unknownFact = Fact{Value: tree.Unknown(""), Assumed: true}
+
+// Own returns what the resource will have at an API path without list indexes: what is stated, or
+// else what GKE holds after the change.
+func (p *Pass) Own(apiPath string) Fact {
+	return p.effective(apiPath)
+}
+
+// Prior returns what the resource had before the change. It is unknown for a new resource.
+func (p *Pass) Prior(apiPath string) Fact {
+	if p.Before == nil {
+		return unknownFact
+	}
+	return Fact{Value: tree.Get(p.Before, apiPath), Assumed: !isLive(p.Group.Before)}
+}
+
+// OfCluster is Own for the resource's cluster. It is unknown if nothing is known of the cluster.
+func (p *Pass) OfCluster(apiPath string) Fact {
+	if p.cluster != nil {
+		return p.cluster.effective(apiPath)
+	}
+	if p.Group.After == nil || p.Group.After.Object == nil {
+		return unknownFact
+	}
+	return Fact{Value: tree.Get(p.Group.After.Object, apiPath), Assumed: !p.Group.After.Live}
+}
+
+// Cluster returns the resource that declares the group's cluster, or nil.
+func (p *Pass) Cluster() *Resource { return p.cluster }
+
+// Sibling looks at another resource of the group. Findings must still be reported through p.
+func (p *Pass) Sibling(resource *Resource) *Pass {
+	return &Pass{Resource: resource, cluster: p.cluster}
+}
+
+func (r *Resource) effective(apiPath string) Fact {
+	if value := tree.Get(r.Stated, apiPath); value != nil {
+		return Fact{Value: value}
+	}
+	object, state := r.After, r.Group.After
+	if object == nil {
+		object, state = r.Before, r.Group.Before
+	}
+	return Fact{Value: tree.Get(object, apiPath), Assumed: object == nil || !isLive(state)}
+}
+
+func (g *Group) declaredCluster() *Resource {
+	for _, resource := range g.Resources {
+		if resource.Address.Kind() == gke.ClusterKind && resource.Stated != nil {
+			return resource
+		}
+	}
+	return nil
+}
+
+func isLive(cluster *gke.Cluster) bool { return cluster != nil && cluster.Live }

@@ -1,0 +1,124 @@
+// Package policy applies a team's config to the rules: which of them run, how severe their findings
+// are, which findings are ignored, and the team's own rules in CEL.
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/plan"
+)
+
+// off is the severity that turns a rule off.
+const off plan.Severity = "off"
+
+// Policy judges resources. It is safe for concurrent use.
+type Policy struct {
+	// known holds the catalogue and the team's rules, by name.
+	known      map[string]*check.Rule
+	enabled    []*check.Rule
+	severities map[string]plan.Severity
+}
+
+// New checks a config, which may be nil, against the catalogue.
+func New(catalogue []check.Rule, cfg *config.Config) (*Policy, error) {
+	if cfg == nil {
+		cfg = &config.Config{}
+	}
+	own, err := compile(cfg.Policies)
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Concat(catalogue, own)
+	p := &Policy{known: make(map[string]*check.Rule, len(all)), severities: cfg.Severities}
+	var sets []string
+	for i := range all {
+		rule := &all[i]
+		if p.known[rule.Name] != nil {
+			return nil, fmt.Errorf("policies: there is already a rule named %q", rule.Name)
+		}
+		p.known[rule.Name] = rule
+		if rule.Set != "" && rule.Set != teamSet && !slices.Contains(sets, rule.Set) {
+			sets = append(sets, rule.Set)
+		}
+		// Giving a severity to a rule of an opt-in set turns on that rule alone.
+		severity, named := cfg.Severities[rule.Name]
+		if severity != off && (named || rule.Set == "" || rule.Set == teamSet || slices.Contains(cfg.RuleSets, rule.Set)) {
+			p.enabled = append(p.enabled, rule)
+		}
+	}
+	if err := p.validate(cfg, sets); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Policy) validate(cfg *config.Config, sets []string) error {
+	var faults []error
+	for _, set := range cfg.RuleSets {
+		if !slices.Contains(sets, set) {
+			faults = append(faults, fmt.Errorf("ruleSets: there is no set %q%s", set, cmp.Or(suggest(set, sets), fmt.Sprintf("; the sets are %q", sets))))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Severities)) {
+		if p.known[name] == nil {
+			faults = append(faults, fmt.Errorf("severities: %s", p.noSuchRule(name)))
+		} else if severity := cfg.Severities[name]; severity != off && severity.Rank() == 0 {
+			faults = append(faults, fmt.Errorf("severities: %s is %q, not error, warning, info or off", name, severity))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (p *Policy) noSuchRule(name string) string {
+	return fmt.Sprintf("there is no rule %q%s", name, suggest(name, slices.Sorted(maps.Keys(p.known))))
+}
+
+// Judge returns the findings on a group's resources: those of planning and those of the rules.
+func (p *Policy) Judge(group *check.Group) []plan.Finding {
+	var all []plan.Finding
+	for _, resource := range group.Resources {
+		found := p.Adjust(slices.Concat(resource.Findings, check.Run(p.enabled, resource)))
+		ignores, faults := p.readIgnores(resource)
+		faults = append(faults, unused(ignores, found)...)
+		found = slices.DeleteFunc(append(p.causes(found), p.Adjust(faults)...), func(finding plan.Finding) bool {
+			return slices.ContainsFunc(ignores, func(i ignore) bool { return i.matches(finding) })
+		})
+		for _, finding := range found {
+			all = append(all, place(finding, resource))
+		}
+	}
+	return all
+}
+
+// Adjust gives findings their rule's severity and remedy where they have none, applies the
+// configured severities, and drops the findings of rules that are off.
+func (p *Policy) Adjust(findings []plan.Finding) []plan.Finding {
+	var kept []plan.Finding
+	for _, finding := range findings {
+		if rule := p.known[finding.Rule]; rule != nil {
+			finding.Severity = cmp.Or(finding.Severity, rule.Severity)
+			finding.Remedy = cmp.Or(finding.Remedy, rule.Remedy)
+		}
+		finding.Severity = cmp.Or(p.severities[finding.Rule], finding.Severity, plan.Error)
+		if finding.Severity != off {
+			kept = append(kept, finding)
+		}
+	}
+	return kept
+}
+
+func place(finding plan.Finding, resource *check.Resource) plan.Finding {
+	finding.Resource = cmp.Or(finding.Resource, resource.ID)
+	finding.Unit = cmp.Or(finding.Unit, resource.Unit)
+	if finding.Position == (plan.Position{}) && finding.Field != "" && resource.Source != nil {
+		finding.Position = resource.Source.Locate(finding.Field)
+	}
+	finding.Position = cmp.Or(finding.Position, resource.Position)
+	return finding
+}

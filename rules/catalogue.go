@@ -1,0 +1,15 @@
+// Package rules is the catalogue of gkeplan's rules: one declaration a rule, in files by topic.
+package rules
+
+import (
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+)
+
+// Catalogue returns every rule. Where two rules fault one field equally, the earlier one is reported.
+func Catalogue() []check.Rule {
+	return slices.Concat(
+		policyRules,
+	)
+}
