@@ -98,6 +98,8 @@ type Cluster struct {
 	Pools  []*Pool
 	// Live means that the state started from what GKE returned, not from the model's defaults.
 	Live bool
+	// V1 means that GKE returned it through API v1, which hides the fields that only v1beta1 has.
+	V1 bool
 }
 
 // Pool is a node pool at one moment.
@@ -105,7 +107,7 @@ type Pool struct {
 	Name string
 	// Object is the pool as the API returns it.
 	Object tree.Object
-	// PerZone is the size of its instance groups: a number, or unknown.
+	// PerZone is the mean size of its instance groups: a number, or unknown.
 	PerZone any
 }
 

@@ -1,0 +1,196 @@
+package gke
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// Apply returns the cluster after a request, as GKE would read it back. The receiver and the
+// result are nil where the cluster does not exist. The model refuses only what cannot be found or
+// already exists; whether GKE accepts the values is for the rules to say.
+func (c *Cluster) Apply(request Request) (*Cluster, error) {
+	switch {
+	case request.RPC == CreateCluster && c == nil:
+		return newCluster(request.Target, tree.Child(request.Body, "cluster")), nil
+	case request.RPC == CreateCluster, request.RPC == CreateNodePool && c.Pool(request.Target.Pool) != nil:
+		return c, fmt.Errorf("GKE answers 409: %s already exists", request.Target)
+	case c == nil:
+		return c, notFound(request.Target.OfCluster())
+	case request.RPC == DeleteCluster:
+		return nil, nil
+	}
+	next := *c
+	next.Pools = slices.Clone(c.Pools)
+	if request.RPC == CreateNodePool {
+		next.addPool(request.Target.Pool, tree.Child(request.Body, "nodePool"))
+	} else if written := request.written(ClusterKind); len(written) > 0 {
+		next.updateCluster(request, written)
+	} else if err := next.changePool(request); err != nil {
+		return c, err
+	}
+	if len(c.Pools) == 0 || len(next.Pools) == 0 || c.Pools[0] != next.Pools[0] {
+		next.mirrorFirstPool()
+	}
+	return &next, nil
+}
+
+func notFound(address Address) error {
+	return fmt.Errorf("GKE answers 404: %s does not exist", address)
+}
+
+func newCluster(address Address, sent tree.Object) *Cluster {
+	c := &Cluster{Address: address, Object: tree.Clone(sent)}
+	delete(c.Object, "nodePools")
+	placeCluster(c.Object, address)
+	settle(c.Object, ClusterKind, "")
+	pools := tree.List(sent, "nodePools")
+	if len(pools) == 0 {
+		pools = []any{tree.Object{"name": DefaultPool, "config": sent["nodeConfig"], "initialNodeCount": sent["initialNodeCount"]}}
+	}
+	for _, pool := range pools {
+		c.addPool(tree.String(pool, "name"), tree.Child(pool, ""))
+	}
+	c.mirrorFirstPool()
+	return c
+}
+
+func (c *Cluster) addPool(name string, sent tree.Object) {
+	pool := &Pool{Name: name, Object: tree.Object{}, PerZone: 0.0}
+	if sent != nil {
+		pool.Object = tree.Clone(sent)
+	}
+	if count := sent["initialNodeCount"]; count != nil {
+		pool.PerZone = count
+	}
+	c.inherit(pool.Object)
+	settle(pool.Object, PoolKind, "")
+	c.Pools = append(c.Pools, pool)
+}
+
+// mirrorFirstPool sets the cluster's fields that describe whichever pool comes first.
+func (c *Cluster) mirrorFirstPool() {
+	if c.Object == nil {
+		return
+	}
+	c.Object = maps.Clone(c.Object)
+	delete(c.Object, "nodeConfig")
+	if len(c.Pools) > 0 {
+		c.Object["nodeConfig"] = c.Pools[0].Object["config"]
+		c.Object["currentNodeVersion"] = c.Pools[0].Object["version"]
+	}
+}
+
+func (c *Cluster) updateCluster(request Request, written []fact) {
+	if c.Object == nil {
+		return
+	}
+	c.Object = tree.Clone(c.Object)
+	for _, fact := range written {
+		write(c.Object, fact, tree.Get(request.Fields(), fact.key))
+		settle(c.Object, ClusterKind, fact.path)
+	}
+}
+
+// poolOf returns the pool that a request changes. An UpdateCluster that names none means the first.
+func (c *Cluster) poolOf(request Request) *Pool {
+	if request.Target.Pool == "" && c != nil && len(c.Pools) > 0 {
+		return c.Pools[0]
+	}
+	return c.Pool(request.Target.Pool)
+}
+
+func (c *Cluster) changePool(request Request) error {
+	written := request.written(PoolKind)
+	if request.Target.Pool == "" && len(written) == 0 {
+		return nil
+	}
+	index := slices.Index(c.Pools, c.poolOf(request))
+	if index < 0 {
+		return notFound(request.Target)
+	}
+	if request.RPC == DeleteNodePool {
+		c.Pools = slices.Delete(c.Pools, index, index+1)
+		return nil
+	}
+	pool := *c.Pools[index]
+	pool.Object = tree.Clone(pool.Object)
+	for _, fact := range written {
+		value := tree.Get(request.Fields(), fact.key)
+		if fact.path == SizePath {
+			pool.PerZone = firstSet(value, 0.0)
+			continue
+		}
+		write(pool.Object, fact, value)
+		settle(pool.Object, PoolKind, fact.path)
+	}
+	c.Pools[index] = &pool
+	return nil
+}
+
+// write stores one updated value.
+func write(object tree.Object, fact fact, sent any) {
+	value := tree.Clone(sent)
+	switch fact.path {
+	case podRangesPath:
+		value = editList(object, fact.path, "podRangeNames", sent, fact.key != removedPodRangesKey)
+	case "enableK8sBetaApis":
+		value = editList(object, fact.path, "enabledApis", sent, true)
+	case "config.diskSizeGb":
+		if text, isText := sent.(string); isText {
+			value, _ = strconv.ParseFloat(text, 64)
+		}
+	case "config.resourceLabels":
+		value = keepOwnLabels(tree.Child(object, fact.path), value)
+	case "resourceLabels":
+		object["labelFingerprint"] = chosen
+	case "maintenancePolicy":
+		tree.Delete(tree.Child(value, ""), "resourceVersion")
+	}
+	if patch, isObject := value.(tree.Object); isObject && fact.merges {
+		maps.Copy(tree.Ensure(object, fact.path), patch)
+	} else {
+		tree.Set(object, fact.path, value)
+	}
+}
+
+// editList serves the updates that send additions or removals instead of the whole list.
+func editList(object tree.Object, path, key string, sent any, add bool) tree.Object {
+	edits := tree.List(sent, key)
+	list := slices.DeleteFunc(slices.Clone(tree.List(object, path+"."+key)), func(item any) bool {
+		return slices.Contains(edits, item)
+	})
+	if add {
+		list = append(list, edits...)
+	}
+	return tree.Object{key: list}
+}
+
+// keepOwnLabels restores the labels that GKE applies to a pool.
+func keepOwnLabels(held tree.Object, sent any) any {
+	if tree.IsUnknown(sent) {
+		return sent
+	}
+	labels := tree.Object{}
+	maps.Copy(labels, tree.Child(sent, ""))
+	for key, value := range held {
+		if strings.HasPrefix(key, "goog-gke-") {
+			labels[key] = value
+		}
+	}
+	return labels
+}
+
+// firstSet returns the first value that is neither absent nor an empty string.
+func firstSet(values ...any) any {
+	for _, value := range values {
+		if value != nil && value != "" {
+			return value
+		}
+	}
+	return nil
+}

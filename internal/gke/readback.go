@@ -1,0 +1,215 @@
+package gke
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// A rewrite is a way in which GKE returns something other than it was sent. It runs on the object
+// at its path, if there is one.
+type rewrite struct {
+	path  string
+	apply func(tree.Object)
+}
+
+var clusterRewrites = []rewrite{
+	{"", func(cluster tree.Object) {
+		cluster["currentMasterVersion"] = fullVersion(cluster["currentMasterVersion"])
+	}},
+	{"addonsConfig.cloudRunConfig", fills("loadBalancerType", "LOAD_BALANCER_TYPE_EXTERNAL")},
+	{"autoscaling.autoprovisioningNodePoolDefaults", drops("minCpuPlatform", "automatic")},
+	{"autoscaling.autoprovisioningNodePoolDefaults.upgradeSettings", func(settings tree.Object) {
+		if fill(settings, "strategy", "SURGE"); settings["strategy"] == "SURGE" {
+			delete(settings, "blueGreenSettings")
+		}
+	}},
+	{"confidentialNodes", defaultToSEV},
+	{"databaseEncryption", func(encryption tree.Object) {
+		if encryption["state"] == "DECRYPTED" {
+			delete(encryption, "keyName")
+		}
+	}},
+	{"maintenancePolicy.window.dailyMaintenanceWindow", fills("duration", "PT4H0M0S")},
+	{"masterAuth", func(auth tree.Object) {
+		if tree.Bool(auth, "clientCertificateConfig.issueClientCertificate") {
+			auth["clientCertificate"] = tree.Secret("issued by GKE")
+		}
+	}},
+	{"monitoringConfig.advancedDatapathObservabilityConfig", drops("relayMode", "DISABLED")},
+	{"releaseChannel", drops("channel", "UNSPECIFIED")},
+}
+
+var poolRewrites = []rewrite{
+	{"", func(pool tree.Object) { pool["version"] = fullVersion(pool["version"]) }},
+	{"autoscaling", func(autoscaling tree.Object) {
+		if autoscaling["enabled"] == true {
+			fill(autoscaling, "locationPolicy", "BALANCED")
+		}
+	}},
+	{"config", func(config tree.Object) {
+		if image, ok := config["imageType"].(string); ok {
+			config["imageType"] = strings.ToUpper(image)
+		}
+	}},
+	{"config.confidentialNodes", defaultToSEV},
+	{"networkConfig", func(network tree.Object) {
+		delete(network, "createPodRange")
+		if link, ok := network["subnetwork"].(string); ok {
+			network["subnetwork"] = RelativeLink(link)
+		}
+	}},
+}
+
+// settle fills in defaults and applies rewrites around the path that was just written. The rest is
+// left alone, since a real cluster may predate a default.
+func settle(object tree.Object, kind Kind, written string) {
+	for _, fact := range factsOf(kind) {
+		if fact.initial != nil && tree.Within(fact.path, written) {
+			fill(object, fact.path, fact.initial)
+		}
+	}
+	rewrites := clusterRewrites
+	if kind == PoolKind {
+		rewrites = poolRewrites
+	}
+	for _, rewrite := range rewrites {
+		if tree.Within(rewrite.path, written) || tree.Within(written, rewrite.path) {
+			if target := tree.Child(object, rewrite.path); target != nil {
+				rewrite.apply(target)
+			}
+		}
+	}
+}
+
+func fill(object tree.Object, path string, value any) {
+	held := tree.Get(object, path)
+	if list, isList := held.([]any); value != nil && (held == nil || held == "" || isList && len(list) == 0) {
+		if child, isObject := value.(tree.Object); isObject {
+			value = tree.Clone(child)
+		}
+		tree.Set(object, path, value)
+	}
+}
+
+func fills(key, value string) func(tree.Object) {
+	return func(object tree.Object) { fill(object, key, value) }
+}
+
+func drops(key, value string) func(tree.Object) {
+	return func(object tree.Object) {
+		if object[key] == value {
+			delete(object, key)
+		}
+	}
+}
+
+func defaultToSEV(confidential tree.Object) {
+	if confidential["enabled"] == true {
+		fill(confidential, "confidentialInstanceType", "SEV")
+	}
+}
+
+// fullVersion is the exact version that GKE picks for an alias such as 1.33 or latest.
+func fullVersion(asked any) any {
+	text, _ := asked.(string)
+	version, ok := ParseVersion(text)
+	switch {
+	case tree.IsUnknown(asked), ok && strings.Contains(text, "-gke."):
+		return asked
+	case !ok:
+		return chosen
+	case version.Patch < 0:
+		text += "." + unknownPart
+	}
+	return text + "-gke." + unknownPart
+}
+
+// RelativeLink strips the host and version from a Compute Engine self link.
+func RelativeLink(link string) string {
+	if start := strings.Index(link, "projects/"); start > 0 {
+		return link[start:]
+	}
+	return link
+}
+
+// placeCluster sets what GKE decides once, at creation.
+func placeCluster(cluster tree.Object, address Address) {
+	cluster["location"] = address.Location
+	cluster["currentMasterVersion"] = cluster["initialClusterVersion"]
+	if zones := tree.List(cluster, "locations"); IsZone(address.Location) && !slices.Contains(zones, any(address.Location)) &&
+		!tree.IsUnknown(cluster["locations"]) {
+		cluster["locations"] = append(zones, address.Location)
+	}
+	fill(cluster, "locations", chosen)
+	fill(cluster, "networkConfig.network", firstSet(cluster["network"], "projects/"+address.Project+"/global/networks/default"))
+	fill(cluster, "networkConfig.subnetwork", firstSet(cluster["subnetwork"], chosen))
+	if tree.Bool(cluster, "privateClusterConfig.enablePrivateNodes") {
+		fill(cluster, "networkConfig.defaultEnablePrivateNodes", true)
+	}
+
+	ranges := tree.Ensure(cluster, "ipAllocationPolicy")
+	ranges["useIpAliases"] = ranges["useRoutes"] != true
+	fill(ranges, "clusterIpv4CidrBlock", firstSet(cluster["clusterIpv4Cidr"], chosen))
+	if ranges["servicesSecondaryRangeName"] == nil {
+		fill(ranges, "servicesIpv4CidrBlock", "34.118.224.0/20")
+	}
+	fill(ranges, "servicesIpv4CidrBlock", chosen)
+	cluster["clusterIpv4Cidr"] = ranges["clusterIpv4CidrBlock"]
+	if strings.HasPrefix(tree.String(cluster, "clusterIpv4Cidr"), "/") {
+		cluster["clusterIpv4Cidr"] = chosen
+	}
+
+	if tree.Bool(cluster, "autopilot.enabled") {
+		tree.Set(cluster, "autoscaling.enableNodeAutoprovisioning", true)
+		tree.Set(cluster, "networkConfig.enableIntraNodeVisibility", true)
+		fill(cluster, "networkConfig.datapathProvider", "ADVANCED_DATAPATH")
+		fill(cluster, "verticalPodAutoscaling.enabled", true)
+		var pool any = chosen
+		if Known(address.Project) {
+			pool = address.Project + ".svc.id.goog"
+		}
+		fill(cluster, "workloadIdentityConfig.workloadPool", pool)
+	}
+}
+
+// inherited maps the paths of a new pool to those of the cluster that supply their defaults.
+var inherited = [][2]string{
+	{"locations", "locations"},
+	{"maxPodsConstraint.maxPodsPerNode", "defaultMaxPodsConstraint.maxPodsPerNode"},
+	{"networkConfig.enablePrivateNodes", "networkConfig.defaultEnablePrivateNodes"},
+	{"networkConfig.podIpv4CidrBlock", "clusterIpv4Cidr"},
+	{"networkConfig.podRange", "ipAllocationPolicy.clusterSecondaryRangeName"},
+	{"networkConfig.subnetwork", "networkConfig.subnetwork"},
+	{"version", "currentMasterVersion"},
+}
+
+// inherit gives a new pool what follows from its cluster and from its own kind of machine.
+func (c *Cluster) inherit(pool tree.Object) {
+	var cluster any = c.Object
+	if c.Object == nil {
+		cluster = chosen
+	}
+	for _, paths := range inherited {
+		fill(pool, paths[0], tree.Get(cluster, paths[1]))
+	}
+	if tree.IsUnknown(pool["config"]) {
+		return
+	}
+	config := tree.Ensure(pool, "config")
+	if identity := tree.Get(cluster, "workloadIdentityConfig.workloadPool"); c.Object == nil {
+		fill(config, "workloadMetadataConfig", chosen)
+	} else if !tree.IsZero(identity) {
+		fill(config, "workloadMetadataConfig", tree.Object{"mode": "GKE_METADATA"})
+	}
+	model := "on-demand"
+	if config["spot"] == true {
+		model = "spot"
+	} else if config["preemptible"] == true {
+		model = "preemptible"
+	}
+	if !tree.IsUnknown(config["resourceLabels"]) {
+		tree.Ensure(config, "resourceLabels")[ProvisioningModelLabel] = model
+	}
+}

@@ -1,0 +1,103 @@
+package gke
+
+import (
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// regionalZones is how many zones GKE is assumed to choose for a regional cluster.
+const regionalZones = 3
+
+// Zones counts the zones of a cluster's or a pool's object, and says whether the count is assumed.
+func Zones(object tree.Object, location string) (count int, assumed bool) {
+	if zones := tree.List(object, "locations"); len(zones) > 0 {
+		return len(zones), false
+	}
+	if IsZone(location) {
+		return 1, true
+	}
+	return regionalZones, true
+}
+
+// Size gives a pool's bounds in real nodes, or nil if they are not known.
+func (p *Pool) Size(location string) *plan.Size {
+	zones, assumed := Zones(p.Object, location)
+	size := &plan.Size{Zones: zones, Assumed: assumed}
+	autoscaling := p.Object["autoscaling"]
+	switch {
+	case tree.HasUnknown(autoscaling):
+		return nil
+	case !tree.Bool(autoscaling, "enabled"):
+		if tree.IsUnknown(p.PerZone) {
+			return nil
+		}
+		size.Min = tree.Int(p.PerZone, "") * zones
+		size.Max = size.Min
+	case tree.Int(autoscaling, "totalMaxNodeCount") > 0:
+		size.Min, size.Max = tree.Int(autoscaling, "totalMinNodeCount"), tree.Int(autoscaling, "totalMaxNodeCount")
+		size.Assumed = false
+	default:
+		size.Min, size.Max = tree.Int(autoscaling, "minNodeCount")*zones, tree.Int(autoscaling, "maxNodeCount")*zones
+	}
+	return size
+}
+
+// size gives the bounds of a pool or of a whole cluster. It is nil for what does not exist.
+func (c *Cluster) size(address Address) (size *plan.Size, known bool) {
+	if c.Get(address) == nil {
+		return nil, true
+	}
+	if pool := c.Pool(address.Pool); pool != nil {
+		size = pool.Size(address.Location)
+		return size, size != nil
+	}
+	if tree.Bool(c.Object, "autopilot.enabled") {
+		return nil, false
+	}
+	size = &plan.Size{}
+	for _, pool := range c.Pools {
+		part := pool.Size(address.Location)
+		if part == nil {
+			return nil, false
+		}
+		size.Min, size.Max, size.Assumed = size.Min+part.Min, size.Max+part.Max, size.Assumed || part.Assumed
+	}
+	return size, true
+}
+
+// CapacityOf compares a resource's size around a change. It is nil if either size is not known.
+func CapacityOf(address Address, before, after *Cluster) *plan.Capacity {
+	old, oldKnown := before.size(address)
+	next, nextKnown := after.size(address)
+	if !oldKnown || !nextKnown || old == nil && next == nil {
+		return nil
+	}
+	return &plan.Capacity{Before: old, After: next}
+}
+
+// nodeCount is a number of nodes and how far it can be trusted.
+type nodeCount struct {
+	nodes int
+	// atMost marks an autoscaler's ceiling, used where the real size was not read.
+	atMost, assumed, unknown bool
+}
+
+// countNodes counts what the pools run now.
+func (c *Cluster) countNodes(pools ...*Pool) nodeCount {
+	count := nodeCount{unknown: tree.Bool(c.Object, "autopilot.enabled") && !c.Live}
+	for _, pool := range pools {
+		size := pool.Size(c.Address.Location)
+		switch {
+		case size == nil:
+			count.unknown = true
+		case c.Live && !tree.IsUnknown(pool.PerZone):
+			perZone, _ := pool.PerZone.(float64)
+			count.nodes += int(perZone*float64(size.Zones) + 0.5)
+		default:
+			count.nodes += size.Max
+			count.atMost = count.atMost || size.Min < size.Max
+			count.assumed = count.assumed || size.Assumed
+		}
+	}
+	return count
+}
