@@ -1,0 +1,54 @@
+package source
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Memory returns a pair of trees that hold the given files. A nil base means that there is none.
+func Memory(base, head map[string][]byte) *Pair {
+	pair := &Pair{Head: memoryTree(head), WorkDir: "."}
+	if base != nil {
+		pair.Base, pair.BaseName = memoryTree(base), "base"
+	}
+	return pair
+}
+
+func memoryTree(files map[string][]byte) *Tree {
+	store := memoryStore{folders{}, files}
+	for name := range files {
+		store.add(name, file)
+	}
+	store.sort()
+	return &Tree{Paths: []string{"."}, store: store}
+}
+
+type memoryStore struct {
+	folders
+	files map[string][]byte
+}
+
+func (m memoryStore) read(name string) ([]byte, error) { return m.files[name], nil }
+
+func (memoryStore) readLink(string) (string, error) { return "", fs.ErrInvalid }
+
+// folders makes listings out of a flat list of names.
+type folders map[string][]entry
+
+func (f folders) add(name string, kind kind) {
+	dir := path.Dir(name)
+	if _, known := f[dir]; !known && dir != "." && dir != "/" {
+		f.add(dir, folder)
+	}
+	f[dir] = append(f[dir], entry{path.Base(name), kind})
+}
+
+func (f folders) sort() {
+	for _, entries := range f {
+		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	}
+}
+
+func (f folders) list(dir string) ([]entry, error) { return f[dir], nil }

@@ -1,0 +1,256 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// Stdin is how standard input is shown.
+const Stdin = "<stdin>"
+
+// Options say which files to compare.
+type Options struct {
+	// Dir is the working directory. Empty means the process's own.
+	Dir string
+	// Paths are files and folders, or "-" for Stdin. None means ".".
+	Paths []string
+	Stdin io.Reader
+	// Base is a Git revision, or a folder or file that stands for Paths. Empty means no base.
+	Base string
+	// Staged reads Git's index in place of the work tree.
+	Staged bool
+}
+
+// Pair is the files before and after a change.
+type Pair struct {
+	// Base is nil when there is none.
+	Base, Head *Tree
+	// BaseName is Options.Base.
+	BaseName string
+	// Root is the folder on disk that Head's names start from.
+	Root string
+	// WorkDir names the working directory, or the root if that lies outside it.
+	WorkDir string
+	// Partial means that Head is a stream and Base a whole revision, so that absence is no deletion.
+	Partial bool
+
+	cwd        string
+	repository *repository
+}
+
+// Open finds the files. The caller must close the pair.
+func Open(ctx context.Context, options Options) (*Pair, error) {
+	cwd, err := filepath.Abs(options.Dir)
+	if err == nil {
+		cwd, err = filepath.EvalSymlinks(cwd)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the working directory: %w", err)
+	}
+	p := &Pair{BaseName: options.Base, cwd: cwd}
+	if err := p.open(ctx, options); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close ends the git process, if there is one.
+func (p *Pair) Close() {
+	if p.repository != nil {
+		p.repository.close()
+	}
+}
+
+// DiskPath returns where the work tree keeps one of Head's names.
+func (p *Pair) DiskPath(name string) string {
+	return filepath.Join(p.Root, filepath.FromSlash(name))
+}
+
+// Name returns the name for a path as the user types it or Display gives it, or "" if it lies outside the root.
+func (p *Pair) Name(typed string) string {
+	if p.Root == "" {
+		return path.Clean(typed)
+	}
+	if file := p.absolute(typed); inside(file, p.Root) {
+		return relative(p.Root, file)
+	}
+	return ""
+}
+
+// Scope returns the deepest folder that holds all of Head's paths.
+func (p *Pair) Scope() string {
+	scope := CommonDir(p.Head.Paths...)
+	if !p.Head.IsDir(scope) {
+		return path.Dir(scope)
+	}
+	return scope
+}
+
+func (p *Pair) absolute(typed string) string {
+	if filepath.IsAbs(typed) {
+		return filepath.Clean(typed)
+	}
+	return filepath.Join(p.cwd, typed)
+}
+
+func (p *Pair) open(ctx context.Context, options Options) error {
+	if len(options.Paths) == 0 {
+		options.Paths = []string{"."}
+	}
+	places, streams, err := p.locate(options)
+	if err != nil {
+		return err
+	}
+	var inRepository bool
+	p.Root, inRepository = rootOf(p.cwd, places)
+	p.WorkDir = cmp.Or(p.Name("."), ".")
+	disk := diskStore{p.Root, ".", p.Root}
+	p.Head = &Tree{store: disk, display: p.displayFrom(disk), streams: map[string][]byte{}}
+	for _, place := range places {
+		p.Head.Paths = append(p.Head.Paths, relative(p.Root, place))
+	}
+	for label, data := range streams {
+		p.Head.addStream(child(p.WorkDir, label), data)
+	}
+	p.Head.Paths = outermost(p.Head.Paths)
+
+	if inRepository {
+		p.repository = &repository{ctx: ctx, dir: p.Root}
+	}
+	if options.Staged {
+		if !inRepository {
+			return errors.New("--staged needs a Git repository")
+		}
+		if p.Head.store, err = openIndex(p.repository); err != nil {
+			return err
+		}
+	} else if inRepository {
+		p.Head.skip = p.untracked()
+	}
+	if options.Base != "" {
+		if err := p.openBase(options); err != nil {
+			return err
+		}
+	}
+	return p.checkPaths()
+}
+
+// locate turns the typed paths into places on disk, free of links, and reads the streams among them.
+func (p *Pair) locate(options Options) (places []string, streams map[string][]byte, err error) {
+	streams = map[string][]byte{}
+	home := repositoryOf(p.cwd)
+	for _, typed := range options.Paths {
+		if typed == "-" {
+			if _, read := streams[Stdin]; read {
+				continue
+			}
+			if options.Stdin == nil {
+				return nil, nil, errors.New("there is no standard input to read")
+			}
+			if streams[Stdin], err = ReadAll(options.Stdin); err != nil {
+				return nil, nil, fmt.Errorf("cannot read standard input: %w", err)
+			}
+			continue
+		}
+		place := p.absolute(typed)
+		resolved := followLinks(place)
+		if home != "" && inside(place, home) && !inside(resolved, home) {
+			return nil, nil, fmt.Errorf("cannot read %s: %w", typed, ErrOutside)
+		}
+		if info, err := os.Stat(place); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+			if streams["<pipe "+filepath.Base(typed)+">"], err = ReadFile(place); err != nil {
+				return nil, nil, fmt.Errorf("cannot read %s: %w", typed, err)
+			}
+			continue
+		}
+		places = append(places, resolved)
+	}
+	return places, streams, nil
+}
+
+func (t *Tree) addStream(name string, data []byte) {
+	t.streams[name] = data
+	t.Paths = append(t.Paths, name)
+}
+
+// untracked returns a test for what the work tree holds but no revision would: ignored files, and other
+// checkouts inside this one. Git is asked only if there is a .gitignore to apply.
+func (p *Pair) untracked() func(string) bool {
+	ignored := sync.OnceValue(p.repository.ignored)
+	submodules, _ := p.Head.Read(".gitmodules")
+	var folders sync.Map
+	var hasRules func(dir string) bool
+	hasRules = func(dir string) bool {
+		known, ok := folders.Load(dir)
+		if !ok {
+			known = p.Head.IsFile(child(dir, ".gitignore")) || dir != "." && hasRules(path.Dir(dir))
+			folders.Store(dir, known)
+		}
+		return known.(bool)
+	}
+	return func(name string) bool {
+		if hasRules(path.Dir(name)) && ignored()[name] {
+			return true
+		}
+		return p.Head.IsDir(name) && isRepository(p.DiskPath(name)) && !listsSubmodule(submodules, name)
+	}
+}
+
+func (p *Pair) checkPaths() error {
+	for _, name := range p.Head.Paths {
+		_, err := p.Head.Resolve(name)
+		deleted := p.Base != nil && errors.Is(err, fs.ErrNotExist) && p.fromGit() && (p.Base.IsDir(name) || p.Base.IsFile(name))
+		if err != nil && !deleted && !p.Head.IsStream(name) && !p.unstaged(name) {
+			return fmt.Errorf("cannot read %s: %w", p.Head.Display(name), err)
+		}
+	}
+	return nil
+}
+
+func (p *Pair) fromGit() bool {
+	_, ok := p.Base.store.(*gitStore)
+	return ok
+}
+
+// unstaged reports whether Head is the index and the name exists only in the work tree.
+func (p *Pair) unstaged(name string) bool {
+	_, staged := p.Head.store.(*gitStore)
+	_, err := os.Stat(p.DiskPath(name))
+	return staged && err == nil
+}
+
+func (p *Pair) displayFrom(disk diskStore) func(string) string {
+	return func(name string) string {
+		if base := path.Base(name); base[0] == '<' && p.Head.IsStream(name) {
+			return base
+		}
+		return relative(p.cwd, disk.path(name))
+	}
+}
+
+// outermost drops the names that lie within another.
+func outermost(names []string) []string {
+	given := map[string]bool{}
+	for _, name := range names {
+		given[name] = true
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		for name != "." {
+			if name = path.Dir(name); given[name] {
+				return true
+			}
+		}
+		return false
+	})
+}

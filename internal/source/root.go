@@ -1,0 +1,81 @@
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// rootOf returns the folder beyond which nothing is read: the repository that holds all the places, or
+// else the working directory if that does, or else their own common folder.
+func rootOf(cwd string, places []string) (root string, inRepository bool) {
+	root = cwd
+	if len(places) > 0 {
+		root = places[0]
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			root = filepath.Dir(root)
+		}
+	}
+	for _, place := range places {
+		for !inside(place, root) && root != filepath.Dir(root) {
+			root = filepath.Dir(root)
+		}
+	}
+	if repository := repositoryOf(root); repository != "" {
+		// A submodule's revisions are those of the repository in which the command runs.
+		if outer := repositoryOf(cwd); outer != "" && outer != repository && inside(repository, outer) {
+			if modules, _ := ReadFile(filepath.Join(outer, ".gitmodules")); listsSubmodule(modules, relative(outer, repository)) {
+				return outer, true
+			}
+		}
+		return repository, true
+	}
+	if inside(root, cwd) {
+		return cwd, false
+	}
+	return root, false
+}
+
+func repositoryOf(dir string) string {
+	for !isRepository(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// isRepository is also true of a linked worktree and of a submodule, where .git is a file.
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+func listsSubmodule(gitmodules []byte, name string) bool {
+	for line := range strings.Lines(string(gitmodules)) {
+		key, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "path" && strings.Trim(value, " \t\r\n\"") == name {
+			return true
+		}
+	}
+	return false
+}
+
+// followLinks resolves as much of a path as exists.
+func followLinks(place string) string {
+	if resolved, err := filepath.EvalSymlinks(place); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(place); parent != place {
+		return filepath.Join(followLinks(parent), filepath.Base(place))
+	}
+	return place
+}
+
+func relative(dir, file string) string {
+	if short, err := filepath.Rel(dir, file); err == nil {
+		file = short
+	}
+	return filepath.ToSlash(file)
+}
