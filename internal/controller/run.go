@@ -1,0 +1,50 @@
+package controller
+
+import (
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// Run sends writes to the model of GKE. It returns the cluster afterwards and a call for each write
+// up to and including the one that GKE refuses, if any.
+func (p *Profile) Run(cluster *gke.Cluster, writes []Write) (*gke.Cluster, []plan.Call, error) {
+	calls := make([]plan.Call, 0, len(writes))
+	for _, write := range writes {
+		after, err := cluster.Apply(write.Request)
+		call := write.Call(p.APIVersion)
+		call.Condition = write.Condition
+		call.Impact = gke.ImpactOf(write.Request, cluster, after)
+		if calls = append(calls, call); err != nil {
+			return cluster, calls, err
+		}
+		cluster = after
+	}
+	return cluster, calls, nil
+}
+
+// RidingAlong lists the paths in an update's body whose values the declaration does not give.
+// stated is the declaration alone, in the API's shape.
+func (w Write) RidingAlong(stated tree.Object) []string {
+	_, key := gke.UpdateFor(w.Target.Kind(), w.Path)
+	if w.RPC == gke.UpdateCluster {
+		key = "update." + key
+	}
+	if w.Path == "" {
+		return nil
+	}
+	return unstated(tree.Child(w.Body, key), tree.Child(stated, w.Path), key)
+}
+
+func unstated(sent, stated tree.Object, prefix string) []string {
+	var paths []string
+	for _, key := range tree.Keys(sent) {
+		value, path := sent[key], prefix+"."+key
+		if child, isObject := value.(tree.Object); isObject {
+			paths = append(paths, unstated(child, tree.Child(stated[key], ""), path)...)
+		} else if tree.IsZero(stated[key]) && !tree.Equal(value, stated[key]) && !tree.IsUnknown(value) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
