@@ -27,6 +27,8 @@ type Group struct {
 	// Live is all the live state that was given, or nil.
 	Live      *gke.Live
 	Resources []*Resource
+	// Incomplete is what the plan of this group could not see.
+	Incomplete []plan.Gap
 }
 
 // Resource is one planned cluster or pool.

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// verdict is all that is kept of a group, so that GKE's objects can be freed.
+type verdict struct {
+	checked    int
+	resources  []*plan.Resource
+	findings   []plan.Finding
+	incomplete []plan.Gap
+}
+
+func (o Options) judge(change, baseline *check.Group) verdict {
+	result := verdict{checked: len(change.Resources), findings: o.Policy.Judge(change), incomplete: change.Incomplete}
+	if baseline != nil && len(result.findings) > 0 {
+		known := result.findings
+		if baseline != change {
+			known = o.Policy.Judge(baseline)
+		}
+		markPreexisting(result.findings, known)
+	}
+	for _, resource := range change.Resources {
+		if !o.worthShowing(resource.Resource) {
+			continue
+		}
+		attribute(resource, baseline)
+		resource.Position = resource.Source.Locate("")
+		for i, edit := range resource.Changes {
+			resource.Changes[i].Position = resource.Source.Locate(edit.Field)
+		}
+		resource.Calls = append([]plan.Call{}, resource.Calls...)
+		resource.Repeats = append([]plan.Call{}, resource.Repeats...)
+		result.resources = append(result.resources, resource.Resource)
+	}
+	return result
+}
+
+func (o Options) worthShowing(r *plan.Resource) bool {
+	if r.Outcome != plan.OK || len(r.Repeats) > 0 {
+		return true
+	}
+	if o.Lint && r.Prior != plan.PriorLive {
+		return false
+	}
+	return r.Action != plan.NoAction || len(r.Changes) > 0 || r.Adopted || r.Prior == plan.PriorFallback
+}
+
+func markPreexisting(findings, known []plan.Finding) {
+	for i, finding := range findings {
+		findings[i].Preexisting = slices.ContainsFunc(known, func(old plan.Finding) bool {
+			return old.Rule == finding.Rule && old.Resource == finding.Resource && old.Field == finding.Field &&
+				old.Message == finding.Message && old.Severity.Rank() >= finding.Severity.Rank()
+		})
+	}
+}
+
+// attribute marks the calls that would have been sent without the change as drift.
+func attribute(resource *check.Resource, baseline *check.Group) {
+	var anyway []plan.Call
+	if baseline != nil {
+		if i := slices.IndexFunc(baseline.Resources, func(r *check.Resource) bool { return r.ID == resource.ID }); i >= 0 {
+			anyway = baseline.Resources[i].Calls
+		}
+	}
+	for i, call := range resource.Calls {
+		if call.Cause != "" {
+			continue
+		}
+		resource.Calls[i].Cause = plan.ByChange
+		if slices.ContainsFunc(anyway, func(other plan.Call) bool {
+			return other.Method == call.Method && other.Path == call.Path && tree.Equal(other.Body, call.Body)
+		}) {
+			resource.Calls[i].Cause = plan.ByDrift
+		}
+	}
+}
