@@ -10,6 +10,7 @@ import (
 // Catalogue returns every rule. Where two rules fault one field equally, the earlier one is reported.
 func Catalogue() []check.Rule {
 	return slices.Concat(
+		inputRules,
 		policyRules,
 	)
 }

@@ -1,7 +1,12 @@
 // Package config defines the one config object, read from .gkeplan.yaml or given to the function.
 package config
 
-import "github.com/gkeplan/gkeplan/internal/plan"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gkeplan/gkeplan/internal/plan"
+)
 
 // The identity of the config object.
 const (
@@ -30,6 +35,16 @@ type Settings struct {
 	Namespace string `json:"namespace,omitempty"`
 }
 
+// Over returns the settings, with those that are not stated taken from defaults.
+func (s Settings) Over(defaults Settings) Settings {
+	return Settings{
+		ApplyMode:  cmp.Or(s.ApplyMode, defaults.ApplyMode),
+		KCCVersion: cmp.Or(s.KCCVersion, defaults.KCCVersion),
+		Project:    cmp.Or(s.Project, defaults.Project),
+		Namespace:  cmp.Or(s.Namespace, defaults.Namespace),
+	}
+}
+
 // Config is what a team states once for a repository.
 type Config struct {
 	// Settings are the defaults for every unit.
@@ -44,6 +59,36 @@ type Config struct {
 	// AllowDelete holds the resources, as ID or unit:ID, whose deletion is no error.
 	AllowDelete []string `json:"allowDelete,omitempty"`
 	Policies    []Policy `json:"policies,omitempty"`
+	Function
+
+	// Dir names the folder from which globs start, as package source names it. Empty is the root.
+	Dir string `json:"-"`
+
+	file  string
+	lines map[string]int
+}
+
+// Function holds what the KRM function is told in place of flags.
+type Function struct {
+	// Base is a Git revision.
+	Base string `json:"base,omitempty"`
+	// FailOn is error, warning or never.
+	FailOn plan.Severity `json:"failOn,omitempty"`
+	// WritePlan adds the plan to the package as a local-config object.
+	WritePlan bool `json:"writePlan,omitempty"`
+}
+
+// Errorf returns an error that starts with the file and line of a key such as ruleSets[0],
+// severities.update-loop or policies[1].require.
+func (c *Config) Errorf(key, format string, args ...any) error {
+	return errorAt(cmp.Or(c.file, "config"), c.lines[key], fmt.Errorf(format, args...))
+}
+
+func errorAt(file string, line int, err error) error {
+	if line == 0 {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return fmt.Errorf("%s:%d: %w", file, line, err)
 }
 
 // Unit declares the folders that match a glob as deployment units.

@@ -1,8 +1,19 @@
 package load
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree"
+	"github.com/gkeplan/gkeplan/internal/yamldoc"
+)
+
+const (
+	clusterKind = "ContainerCluster"
+	poolKind    = "ContainerNodePool"
+	// LocalConfig is the annotation of an object that is never applied.
+	LocalConfig = "config.kubernetes.io/local-config"
 )
 
 // Object is one Kubernetes object as it will be applied.
@@ -15,6 +26,16 @@ type Object struct {
 	Comments []Comment
 	// Position is where the object starts.
 	Position plan.Position
+
+	// file is the source tree's name for Position.File.
+	file  string
+	spots yamldoc.Spots
+	// marks are the values under a kpt setter comment.
+	marks []mark
+	// patches are those of a kustomization that may have changed the object, in the order applied.
+	patches []*patch
+	// templated means that the file holds "${", or the object a mark, so it may hold placeholders.
+	templated bool
 }
 
 // Comment is a "# gkeplan:ignore ..." comment.
@@ -34,6 +55,103 @@ func (o *Object) ID() string {
 // Locate returns where a field such as spec.nodeConfig.taint[0].key or
 // metadata.annotations.cnrm.cloud.google.com/project-id was written: at its setter or patch if one
 // gave the value, and at its nearest parent if it is absent.
-func (o *Object) Locate(_ string) plan.Position {
-	return o.Position
+func (o *Object) Locate(field string) plan.Position {
+	for _, patch := range slices.Backward(o.patches) {
+		if position, ok := patch.locate(field, o.Value); ok {
+			return position
+		}
+	}
+	for _, mark := range o.marks {
+		if len(mark.setters) > 0 && tree.Within(field, mark.field()) {
+			return mark.setters[0].Position
+		}
+	}
+	return o.Written(field)
+}
+
+// Written returns where a field, or its nearest parent, stands in the object's own manifest.
+func (o *Object) Written(field string) plan.Position {
+	position := o.Position
+	if len(o.spots) > 0 {
+		position.Line, position.Column, _ = o.spots.Find(field)
+	}
+	return position
+}
+
+// IsGKE reports whether the object is a cluster or a node pool.
+func (o *Object) IsGKE() bool {
+	return o.Kind == clusterKind || o.Kind == poolKind
+}
+
+// Matters reports whether objects of a type are planned, or can be referred to by one that is.
+func Matters(apiVersion, kind string) bool {
+	return kind == clusterKind || kind == poolKind || kind == "Namespace" && apiVersion == "v1" ||
+		kind != "" && strings.Contains(apiVersion, ".cnrm.cloud.google.com/")
+}
+
+// newObject returns nil for a value that is never applied or does not matter.
+func newObject(value any) *Object {
+	o := &Object{APIVersion: tree.String(value, "apiVersion"), Kind: tree.String(value, "kind")}
+	annotations := tree.Child(value, "metadata.annotations")
+	if local, marked := annotations[LocalConfig]; marked && local != "false" && local != false || !Matters(o.APIVersion, o.Kind) {
+		return nil
+	}
+	for key := range annotations {
+		if isToolAnnotation(key) {
+			if delete(annotations, key); len(annotations) == 0 {
+				tree.Delete(value.(tree.Object), "metadata.annotations")
+			}
+		}
+	}
+	o.Value = value.(tree.Object)
+	o.identify()
+	return o
+}
+
+// isToolAnnotation reports whether kpt or kustomize keeps the annotation for itself, and never applies it.
+func isToolAnnotation(key string) bool {
+	switch key {
+	case "config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id", "kustomize.config.k8s.io/id", originAnnotation:
+		return true
+	}
+	return strings.HasPrefix(key, "internal.config.kubernetes.io/")
+}
+
+func (o *Object) identify() {
+	text := func(value any) string {
+		switch value := value.(type) {
+		case nil:
+			return ""
+		case string:
+			return value
+		case float64, bool:
+			return tree.Format(value)
+		}
+		return "?"
+	}
+	o.Name, o.Namespace = text(tree.Get(o.Value, "metadata.name")), text(tree.Get(o.Value, "metadata.namespace"))
+}
+
+// clone returns a copy that may be changed.
+func (o *Object) clone() *Object {
+	copied := *o
+	copied.Value, copied.marks = tree.Clone(o.Value), slices.Clone(o.marks)
+	return &copied
+}
+
+// inNamespace returns the object as it is applied where the default namespace is the one given.
+func (o *Object) inNamespace(namespace string) *Object {
+	if namespace == "" || o.Namespace != "" || o.Kind == "Namespace" || o.Kind == "ConfigConnector" {
+		return o
+	}
+	copied := o.clone()
+	copied.Namespace = namespace
+	tree.Set(copied.Value, "metadata.namespace", namespace)
+	return copied
+}
+
+// same reports whether two objects differ in nothing but where they were written.
+func (o *Object) same(other *Object) bool {
+	return o == other || tree.Equal(o.Value, other.Value) &&
+		slices.EqualFunc(o.Comments, other.Comments, func(a, b Comment) bool { return a.Text == b.Text && a.Field == b.Field })
 }

@@ -15,7 +15,7 @@ func (p *Pair) openBase(options Options) error {
 	if p.repository != nil {
 		revision, gitErr = p.repository.tree(options.Base)
 	}
-	place := p.absolute(options.Base)
+	place := p.Absolute(options.Base)
 	info, err := os.Stat(place)
 	onDisk := err == nil
 	switch {

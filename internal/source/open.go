@@ -81,7 +81,7 @@ func (p *Pair) Name(typed string) string {
 	if p.Root == "" {
 		return path.Clean(typed)
 	}
-	if file := p.absolute(typed); inside(file, p.Root) {
+	if file := p.Absolute(typed); inside(file, p.Root) {
 		return relative(p.Root, file)
 	}
 	return ""
@@ -96,7 +96,8 @@ func (p *Pair) Scope() string {
 	return scope
 }
 
-func (p *Pair) absolute(typed string) string {
+// Absolute returns where a path that the user typed lies on disk.
+func (p *Pair) Absolute(typed string) string {
 	if filepath.IsAbs(typed) {
 		return filepath.Clean(typed)
 	}
@@ -162,7 +163,7 @@ func (p *Pair) locate(options Options) (places []string, streams map[string][]by
 			}
 			continue
 		}
-		place := p.absolute(typed)
+		place := p.Absolute(typed)
 		resolved := followLinks(place)
 		if home != "" && inside(place, home) && !inside(resolved, home) {
 			return nil, nil, fmt.Errorf("cannot read %s: %w", typed, ErrOutside)

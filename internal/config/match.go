@@ -1,0 +1,51 @@
+package config
+
+import (
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Excludes reports whether a file or folder, or a folder above it, is excluded.
+func (c *Config) Excludes(name string) bool {
+	if len(c.Exclude) == 0 {
+		return false
+	}
+	name, within := c.local(name)
+	for ; within && name != "."; name = path.Dir(name) {
+		if slices.ContainsFunc(c.Exclude, func(glob string) bool { return matches(glob, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Declares reports whether a folder is declared as a unit.
+func (c *Config) Declares(dir string) bool {
+	dir, within := c.local(dir)
+	return within && slices.ContainsFunc(c.Units, func(unit Unit) bool { return matches(unit.Path, dir) })
+}
+
+// SettingsFor returns the settings of the unit in a folder. A deeper folder's entry goes over that of a
+// folder above it, and a later entry over an earlier one.
+func (c *Config) SettingsFor(dir string) Settings {
+	var settings Settings
+	for dir, within := c.local(dir); within; dir = path.Dir(dir) {
+		for _, unit := range slices.Backward(c.Units) {
+			if matches(unit.Path, dir) {
+				settings = settings.Over(unit.Settings)
+			}
+		}
+		within = dir != "."
+	}
+	return settings.Over(c.Settings)
+}
+
+func matches(glob, name string) bool {
+	glob = path.Clean("./" + glob)
+	if name == "." {
+		return glob == "."
+	}
+	return doublestar.MatchUnvalidated(glob, name)
+}
