@@ -11,6 +11,21 @@ import (
 func Catalogue() []check.Rule {
 	return slices.Concat(
 		inputRules,
+		valueRules,
+		nameRules,
+		labelRules,
+		machineRules,
+		sizingRules,
+		rangeRules,
+		capacityRules,
+		networkRules,
+		featureRules,
+		telemetryRules,
+		versionRules,
+		maintenanceRules,
 		policyRules,
+		clusterSecurityRules,
+		nodeSecurityRules,
+		reliabilityRules,
 	)
 }

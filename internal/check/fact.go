@@ -10,6 +10,19 @@ type Fact struct {
 	Value any
 	// Assumed means that the value, or its absence, is the model's: neither written nor live.
 	Assumed bool
+	// A controller adds defaults of its own to Stated. Asking the source whether it writes the path
+	// is slow, so it waits until a finding needs the answer.
+	source Source
+	path   string
+}
+
+// Sure reports whether an error may rest on the value.
+func (f Fact) Sure() bool {
+	if f.source == nil {
+		return !f.Assumed
+	}
+	_, written := f.source.Field(f.path)
+	return written && !f.Assumed
 }
 
 // Unknown reports whether nothing can be said of the value.
@@ -29,7 +42,7 @@ func (f Fact) String() string { return tree.Format(f.Value) }
 
 var unknownFact = Fact{Value: tree.Unknown(""), Assumed: true}
 
-// Own returns what the resource will have at an API path without list indexes: what is stated, or
+// Own returns what the resource will have at an API path without list indexes: what is written, or
 // else what GKE holds after the change.
 func (p *Pass) Own(apiPath string) Fact {
 	return p.effective(apiPath)
@@ -63,14 +76,29 @@ func (p *Pass) Sibling(resource *Resource) *Pass {
 }
 
 func (r *Resource) effective(apiPath string) Fact {
-	if value := tree.Get(r.Stated, apiPath); value != nil {
-		return Fact{Value: value}
-	}
 	object, state := r.After, r.Group.After
 	if object == nil {
 		object, state = r.Before, r.Group.Before
 	}
-	return Fact{Value: tree.Get(object, apiPath), Assumed: object == nil || !isLive(state)}
+	stated, held := tree.Get(r.Stated, apiPath), tree.Get(object, apiPath)
+	if stated == nil {
+		// What a create request leaves out, and GKE does not fill in, is known to be absent.
+		absent := held == nil && r.Before == nil && r.Stated != nil
+		return Fact{Value: held, Assumed: !absent && (object == nil || !isLive(state))}
+	}
+	if r.Before == nil {
+		return Fact{Value: stated}
+	}
+	if !tree.Equal(stated, held) {
+		if _, written := r.Source.Field(apiPath); written {
+			return Fact{Value: stated}
+		}
+		return Fact{Value: held, Assumed: !isLive(state)}
+	}
+	if isLive(state) {
+		return Fact{Value: stated}
+	}
+	return Fact{Value: stated, source: r.Source, path: apiPath}
 }
 
 func (g *Group) declaredCluster() *Resource {

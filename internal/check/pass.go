@@ -49,14 +49,20 @@ func (p *Pass) Written(apiPath string) bool {
 	return written
 }
 
-// Report records a finding at an API path. If the declaration does not write that path and the
-// state is not live, the finding is at most a warning: report something that is missing at the
-// field that needs it. The arguments are treated as by ReportField.
+// Report records a finding at an API path, given the value there. The arguments are treated as by
+// ReportField.
 func (p *Pass) Report(apiPath, format string, args ...any) *Report {
 	field, written := p.Source.Field(apiPath)
 	fact := p.Own(tree.WithoutIndexes(apiPath))
-	fact.Assumed = !written && !isLive(p.Group.After)
-	return p.ReportField(field, format, args...).Given(fact)
+	if written {
+		fact = Fact{Value: fact.Value}
+	}
+	report := p.ReportField(field, format, args...).Given(fact)
+	// GKE runs the resource as it is, and is asked for nothing that it could refuse.
+	if !p.rule.AboutController && p.Before != nil && isLive(p.Group.Before) && p.Outcome == plan.OK && len(p.Calls) == 0 {
+		report.AtMost(plan.Warning)
+	}
+	return report
 }
 
 // ReportField records a finding at one of the controller's own fields. It rests on every argument
@@ -87,7 +93,7 @@ type Report struct {
 func (r *Report) Given(facts ...Fact) *Report {
 	for _, fact := range facts {
 		r.unknown = r.unknown || fact.Unknown()
-		if fact.Assumed {
+		if !fact.Sure() {
 			r.AtMost(plan.Warning)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/hint"
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
 
@@ -121,4 +122,11 @@ func place(finding plan.Finding, resource *check.Resource) plan.Finding {
 	}
 	finding.Position = cmp.Or(finding.Position, resource.Position)
 	return finding
+}
+
+func suggest(word string, known []string) string {
+	if closest := hint.Closest(word, known); closest != "" {
+		return "; did you mean " + closest + "?"
+	}
+	return ""
 }

@@ -1,0 +1,216 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+const (
+	capacityRemedy = "Lower the pools' sizes or surge, or use a larger range."
+	tightPodRange  = subnetExample + "  ipAllocationPolicy: {clusterSecondaryRangeName: pods}\n" + next + pool
+)
+
+var capacityRules = []check.Rule{
+	{
+		Name: "pod-range-capacity", Severity: plan.Error,
+		Summary: "A Pod range cannot hold every pool at its maximum, plus surge.",
+		Explanation: "Each node takes a block of twice its Pod limit, so a /20 holds 16 nodes of 110 Pods. GKE accepts the limits and fails " +
+			"later, when it creates a machine. It is an error if even the pools' minimum sizes do not fit.",
+		Remedy:   capacityRemedy + " A pool with fewer Pods per node, or with a range of its own, also helps.",
+		Evidence: []string{podRangePage, aliasIPsPage},
+		Failing:  check.Example{Head: tightPodRange + "  autoscaling: {minNodeCount: 1, maxNodeCount: 10}\n"},
+		Passing:  check.Example{Head: tightPodRange + "  autoscaling: {minNodeCount: 1, maxNodeCount: 10}\n  maxPodsPerNode: 32\n"},
+		Check:    checkPodCapacity,
+	},
+	{
+		Name: "node-range-capacity", Severity: plan.Error,
+		Summary: "The subnetwork cannot hold every pool at its maximum, plus surge.",
+		Explanation: "Each node takes one address of the primary range, of which Google keeps four. Other machines in the subnetwork are " +
+			"not counted. It is an error if even the pools' minimum sizes do not fit.",
+		Remedy:   capacityRemedy,
+		Evidence: []string{aliasIPsPage},
+		Failing:  check.Example{Head: subnetExample + next + pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 100}\n"},
+		Passing:  check.Example{Head: subnetExample + next + pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 50}\n"},
+		Check:    checkNodeCapacity,
+	},
+}
+
+// rangeUser is a pool that takes addresses from a range.
+type rangeUser struct {
+	pool *gke.Pool
+	size *plan.Size
+	// perNode is how many addresses each node takes.
+	perNode int
+	assumed bool
+}
+
+// peak is the most nodes that the pool has during an upgrade.
+func (u rangeUser) peak() int {
+	if tree.String(u.pool.Object, "upgradeSettings.strategy") == "BLUE_GREEN" {
+		return 2 * u.size.Max
+	}
+	return u.size.Max + min(u.size.Max, tree.Int(u.pool.Object, "upgradeSettings.maxSurge"))
+}
+
+// sizedCluster returns the group's cluster if its pools are all its nodes and all in its subnetwork.
+func sizedCluster(p *check.Pass) *gke.Cluster {
+	c := p.Group.After
+	if c == nil || c.Object == nil || tree.Bool(c.Object, autopilotPath) || !tree.IsZero(tree.Get(c.Object, "ipAllocationPolicy.additionalIpRangesConfigs")) {
+		return nil
+	}
+	return c
+}
+
+func clusterSubnet(p *check.Pass) tree.Object {
+	if p.Cluster() == nil {
+		return nil
+	}
+	return p.Cluster().Subnet
+}
+
+func checkNodeCapacity(p *check.Pass) {
+	const reserved = 4
+	text := tree.String(clusterSubnet(p), "ipCidrRange")
+	prefix, length := parseRange(text)
+	if !prefix.Addr().Is4() || sizedCluster(p) == nil {
+		return
+	}
+	var users []rangeUser
+	for _, pool := range p.Group.After.Pools {
+		subnetwork := tree.Get(pool.Object, "networkConfig.subnetwork")
+		size := pool.Size(p.Address.Location)
+		if size != nil && (subnetwork == nil || subnetwork == tree.Get(p.Group.After.Object, "networkConfig.subnetwork")) {
+			users = append(users, rangeUser{pool: pool, size: size, perNode: 1, assumed: size.Assumed})
+		}
+	}
+	checkFit(p, "the node range "+text, 1<<(32-length)-reserved, users)
+}
+
+// podRange tells the ranges of a cluster apart. cidr is empty if the size is not known.
+type podRange struct{ owner, cidr string }
+
+func checkPodCapacity(p *check.Pass) {
+	c := sizedCluster(p)
+	if c == nil {
+		return
+	}
+	own := podRangeOf(p, c.Pool(p.Address.Pool))
+	_, length := parseRange(own.cidr)
+	if length < 0 || length > 32 {
+		return
+	}
+	clusterLimit := p.OfCluster("defaultMaxPodsConstraint.maxPodsPerNode")
+	var users []rangeUser
+	for _, pool := range c.Pools {
+		limit := cmp.Or(tree.Int(pool.Object, "maxPodsConstraint.maxPodsPerNode"), clusterLimit.Int())
+		size := pool.Size(p.Address.Location)
+		if size == nil || limit < 1 || limit > 512 || tree.HasUnknown(pool.Object["maxPodsConstraint"]) || podRangeOf(p, pool) != own {
+			continue
+		}
+		const exactFit = "podCidrOverprovisionConfig.disable"
+		perNode := 2 << bits.Len(uint(limit-1))
+		if tree.Bool(tree.Get(pool.Object, "networkConfig"), exactFit) || tree.Bool(c.Object["ipAllocationPolicy"], exactFit) {
+			perNode /= 2
+		}
+		written := c.Live || clusterLimit.Sure() || tree.Get(statedPool(p, pool), "maxPodsConstraint") != nil
+		users = append(users, rangeUser{pool, size, perNode, size.Assumed || !written})
+	}
+	checkFit(p, "the Pod range "+own.cidr, 1<<(32-length), users)
+}
+
+// podRangeOf returns the range of a pool, or the cluster's for nil.
+func podRangeOf(p *check.Pass, pool *gke.Pool) podRange {
+	c := p.Group.After
+	clusterName := tree.String(c.Object, podRangeNamePath)
+	shared := cmp.Or(secondaryRange(clusterSubnet(p), clusterName), tree.String(c.Object, podBlockPath), tree.String(c.Object, "clusterIpv4Cidr"))
+	if pool != nil {
+		stated := statedPool(p, pool)
+		name, held := tree.String(pool.Object, poolRangeNamePath), tree.String(pool.Object, poolBlockPath)
+		switch {
+		case tree.Bool(stated, "networkConfig.createPodRange"):
+			return podRange{"pool " + pool.Name, tree.String(stated, poolBlockPath)}
+		case tree.IsUnknown(tree.Get(stated, poolRangeNamePath)):
+			return podRange{}
+		case name != "" && name != clusterName && held != shared:
+			return podRange{name, cmp.Or(secondaryRange(clusterSubnet(p), name), held)}
+		case name != "" && name != clusterName:
+			return podRange{name, secondaryRange(clusterSubnet(p), name)}
+		}
+	}
+	// GKE spreads new pools over additional ranges as it sees fit.
+	if !c.Live && !tree.IsZero(tree.Get(c.Object, "ipAllocationPolicy.additionalPodRangesConfig.podRangeNames")) {
+		return podRange{}
+	}
+	return podRange{cidr: shared}
+}
+
+// declarerOf returns the resource that declares a pool: its own, or else its cluster's, or nil.
+func declarerOf(p *check.Pass, pool *gke.Pool) *check.Resource {
+	for _, resource := range p.Group.Resources {
+		if resource.Address.Pool == pool.Name && resource.Stated != nil {
+			return resource
+		}
+	}
+	return p.Cluster()
+}
+
+func statedPool(p *check.Pass, pool *gke.Pool) tree.Object {
+	if resource := declarerOf(p, pool); resource != nil && resource.Address.Pool != "" {
+		return resource.Stated
+	}
+	return nil
+}
+
+// checkFit reports a full range once: on the largest pool that grows, or else on the largest.
+func checkFit(p *check.Pass, name string, addresses int, users []rangeUser) {
+	var least, most, nodes int
+	var assumed bool
+	for _, user := range users {
+		least += user.size.Min * user.perNode
+		most += user.peak() * user.perNode
+		nodes += user.peak()
+		assumed = assumed || user.assumed
+	}
+	if most <= addresses {
+		return
+	}
+	blame := func(user rangeUser) int {
+		score := user.peak() * user.perNode
+		if old := p.Group.Before.Pool(user.pool.Name); old == nil || old.Size(p.Address.Location) == nil || old.Size(p.Address.Location).Max < user.size.Max {
+			score += most
+		}
+		if statedPool(p, user.pool) != nil {
+			score += 2 * most
+		}
+		return score
+	}
+	slices.SortFunc(users, func(a, b rangeUser) int { return strings.Compare(a.pool.Name, b.pool.Name) })
+	culprit := slices.MaxFunc(users, func(a, b rangeUser) int { return cmp.Compare(blame(a), blame(b)) })
+	if declarerOf(p, culprit.pool) != p.Resource {
+		return
+	}
+	room := fmt.Sprintf("%d nodes", max(addresses, 0)/culprit.perNode)
+	if slices.ContainsFunc(users, func(user rangeUser) bool { return user.perNode != culprit.perNode }) {
+		room = fmt.Sprintf("%d of the %d addresses that they take", addresses, most)
+	}
+	path := "initialNodeCount"
+	for _, limit := range [...]string{maxNodes, totalMaxNodes} {
+		if tree.Int(p.Stated, limit) > 0 {
+			path = limit
+		}
+	}
+	if least > addresses {
+		p.Report(path, "the pools do not fit even at their minimum: they reach %d nodes with surge, and %s holds %s", nodes, name, room).
+			Given(check.Fact{Assumed: assumed})
+	} else {
+		p.Report(path, "the pools reach %d nodes at their maximum with surge, and %s holds %s", nodes, name, room).AtMost(plan.Warning)
+	}
+}

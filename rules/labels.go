@@ -1,0 +1,168 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+var labelRules = []check.Rule{
+	{
+		Name: "invalid-resource-label", Severity: plan.Error,
+		Summary: "A Google Cloud label is not valid.",
+		Explanation: "A resource has at most 64 labels. Keys and values have at most 63 lower-case letters, digits, underscores and hyphens, " +
+			"and a key starts with a letter. Config Connector sends a cluster's Kubernetes labels, which allow more, as its Google Cloud labels.",
+		Remedy:   "Use lower-case letters, digits, underscores and hyphens only.",
+		Evidence: []string{gkeDocs + "how-to/creating-managing-labels"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1.2}}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1-2, équipe: ''}}\n"},
+		Check: func(p *check.Pass) {
+			checkResourceLabels(p, block{object: p.Stated})
+			checkNodeResourceLabels(p)
+		},
+	},
+	{
+		Name: "invalid-node-label", Severity: plan.Error,
+		Summary: "A Kubernetes node label is not valid, or is reserved.",
+		Explanation: "Node labels follow Kubernetes syntax and total at most 1,024 characters. GKE refuses keys under kubernetes.io, k8s.io and " +
+			"node-role.kubernetes.io, and sandbox.gke.io/runtime. Other subdomains of the first two draw a warning.",
+		Remedy:   "Use a key under your own domain, and a value of letters, digits, dots, underscores and hyphens.",
+		Evidence: []string{apiDefinition, providerDocs, "https://github.com/bitpoke/stack/issues/86", moduleIssues + "252"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {labels: {node-role.kubernetes.io/worker: 'true'}}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {labels: {example.com/role: Worker, cloud.google.com/compute-class: batch}}\n"},
+		Check:    onNodes(checkNodeLabels),
+	},
+	{
+		Name: "invalid-taint", Severity: plan.Warning,
+		Summary:     "A taint is not valid, or is GKE's own.",
+		Explanation: "A taint's key and value follow the syntax of Kubernetes labels. GKE sets the sandbox taint itself.",
+		Remedy:      "Give the key, the value and the effect each in its own field, and leave GKE's taints to GKE.",
+		Evidence:    []string{apiDefinition},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {taint: [{key: team=web, value: '', effect: NO_SCHEDULE}]}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {taint: [{key: nvidia.com/gpu, value: present, effect: NO_SCHEDULE}]}\n"},
+		Check:       onNodes(checkTaints),
+	},
+	{
+		Name: "invalid-node-metadata", Severity: plan.Error,
+		Summary: "A key of the nodes' instance metadata is reserved or not valid, or a value is too large.",
+		Explanation: "GKE boots nodes through keys such as startup-script and user-data, and refuses them. A key has under 128 letters, digits, " +
+			"underscores and hyphens. A value has at most 32 KB, and all together under 512 KB.",
+		Remedy:   "Remove or rename the key. To run something on each node, use a DaemonSet.",
+		Evidence: []string{apiDefinition},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {metadata: {disable-legacy-endpoints: 'true', startup-script: date}}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {metadata: {disable-legacy-endpoints: 'true', owner: web}}\n"},
+		Check:    onNodes(checkNodeMetadata),
+	},
+}
+
+const (
+	longestLabel = 63
+	alphanumeric = lowerCase + "ABCDEFGHIJKLMNOPQRSTUVWXYZ" + digits
+	sandboxKey   = "sandbox.gke.io/runtime"
+)
+
+var checkNodeResourceLabels = onNodes(checkResourceLabels)
+
+func checkResourceLabels(p *check.Pass, parent block) {
+	const most = 64
+	labels := tree.Child(parent.object, "resourceLabels")
+	if len(labels) > most {
+		p.Report(parent.at("resourceLabels"), "there are %d labels, and Google Cloud allows %d", len(labels), most).Remedy("Remove some labels.")
+	}
+	for key, value := range labels {
+		if first, _ := utf8.DecodeRuneInString(key); !unicode.IsLetter(first) || !isCloudLabel(key) {
+			p.Report(parent.at("resourceLabels."+key), "%q is not valid as the key of a Google Cloud label", key)
+		} else if text, _ := value.(string); !isCloudLabel(text) {
+			p.Report(parent.at("resourceLabels."+key), "%q is not valid as the value of the Google Cloud label %s", text, key)
+		}
+	}
+}
+
+func isCloudLabel(text string) bool {
+	return utf8.RuneCountInString(text) <= longestLabel && !strings.ContainsFunc(text, func(r rune) bool {
+		return r != '-' && r != '_' && !unicode.IsNumber(r) && (!unicode.IsLetter(r) || unicode.IsUpper(r))
+	})
+}
+
+func checkNodeLabels(p *check.Pass, nodes block) {
+	const mostCharacters = 1024
+	total := 0
+	for key, value := range tree.Child(nodes.object, "labels") {
+		text, _ := value.(string)
+		total += len(key) + len(text)
+		domain, _, prefixed := strings.Cut(key, "/")
+		switch {
+		case !isLabelKey(key):
+			p.Report(nodes.at("labels."+key), "%q is not valid as the key of a Kubernetes label", key)
+		case !isLabelValue(text):
+			p.Report(nodes.at("labels."+key), "%q is not valid as the value of the Kubernetes label %s", text, key)
+		case !prefixed, domain == "node-restriction.kubernetes.io": // Kubernetes sets this one aside for administrators.
+		case key == sandboxKey, domain == "kubernetes.io", domain == "k8s.io", domain == "node-role.kubernetes.io":
+			p.Report(nodes.at("labels."+key), "the node label %s is reserved", key)
+		case strings.HasSuffix(domain, ".kubernetes.io"), strings.HasSuffix(domain, ".k8s.io"):
+			p.Report(nodes.at("labels."+key), "the node label %s is in a namespace that Kubernetes reserves", key).AtMost(plan.Warning)
+		}
+	}
+	if total > mostCharacters {
+		p.Report(nodes.at("labels"), "the node labels have %d characters, and GKE allows %d", total, mostCharacters).Remedy("Remove or shorten some labels.")
+	}
+}
+
+func isLabelKey(key string) bool {
+	const longestDomain = 253
+	domain, name, prefixed := strings.Cut(key, "/")
+	if !prefixed {
+		return key != "" && isLabelValue(key)
+	}
+	return domain != "" && len(domain) <= longestDomain && strings.TrimLeft(domain, lowerCase+digits+".-") == "" &&
+		strings.Trim(domain, ".-") == domain && name != "" && isLabelValue(name)
+}
+
+func isLabelValue(text string) bool {
+	return len(text) <= longestLabel && strings.TrimLeft(text, alphanumeric+"._-") == "" && strings.Trim(text, "._-") == text
+}
+
+func checkTaints(p *check.Pass, nodes block) {
+	for i, taint := range tree.List(nodes.object, "taints") {
+		key, known := tree.Get(taint, "key").(string)
+		if value := tree.String(taint, "value"); !isLabelValue(value) {
+			p.Report(itemPath(nodes.at("taints"), i)+".value", "%q is not valid as the value of a taint", value)
+		} else if known && !isLabelKey(key) {
+			p.Report(itemPath(nodes.at("taints"), i)+".key", "%q is not valid as the key of a taint", key)
+		} else if key == sandboxKey && isNew(p) {
+			p.Report(itemPath(nodes.at("taints"), i)+".key", "GKE sets the taint %s itself, and may refuse it", key)
+		}
+	}
+}
+
+var reservedMetadata = []string{
+	"cluster-location", "cluster-name", "cluster-uid", "common-psm1", "configure-sh", "containerd-configure-sh",
+	"disable-address-manager", "enable-os-login", "gci-ensure-gke-docker", "gci-metrics-enabled", "gci-update-strategy",
+	"install-ssh-psm1", "instance-template", "k8s-node-setup-psm1", "kube-env", "startup-script", "user-data",
+	"user-profile-psm1", "windows-startup-script-ps1",
+}
+
+func checkNodeMetadata(p *check.Pass, nodes block) {
+	const keyLimit, largestValue, totalLimit = 128, 32 << 10, 512 << 10
+	total := 0
+	for key, value := range tree.Child(nodes.object, "metadata") {
+		text, _ := value.(string)
+		total += len(key) + len(text)
+		switch {
+		case slices.Contains(reservedMetadata, key):
+			p.Report(nodes.at("metadata."+key), "the metadata key %s is reserved by GKE", key)
+		case key == "" || len(key) >= keyLimit || strings.TrimLeft(key, alphanumeric+"_-") != "":
+			p.Report(nodes.at("metadata."+key), "the metadata key %q must have under %d letters, digits, underscores and hyphens", key, keyLimit)
+		case len(text) > largestValue:
+			p.Report(nodes.at("metadata."+key), "the metadata value of %s is over 32 KB", key).Remedy("Keep large data elsewhere.")
+		}
+	}
+	if total >= totalLimit {
+		p.Report(nodes.at("metadata"), "the metadata must total under 512 KB").Remedy("Keep large data elsewhere.")
+	}
+}

@@ -1,0 +1,262 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/hint"
+	"github.com/gkeplan/gkeplan/internal/machine"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+var machineRules = []check.Rule{
+	{
+		Name: "unknown-machine-type", Severity: plan.Warning,
+		Summary:     "gkeplan does not know the machine type.",
+		Explanation: "It is a misspelling, or newer than gkeplan. No rule checks disks, GPUs or platforms against an unknown series.",
+		Remedy:      "Check the name with `gcloud compute machine-types list`.",
+		Evidence:    []string{machinesPage},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: e2-standard-6}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: c4-standard-8-lssd}\n"},
+		Check: onNodes(func(p *check.Pass, nodes block) {
+			name := nodes.text("machineType")
+			if machineType, known := machine.Parse(name); name == "" || known && machineType.Plausible() || machine.IsTPU(name) {
+				return
+			}
+			if prior := p.Prior(nodes.at("machineType")); !prior.Sure() || prior.Value != name {
+				p.Report(nodes.at("machineType"), "%q is not a machine type that gkeplan knows", name)
+			}
+		}),
+	},
+	{
+		Name: "custom-machine-type", Severity: plan.Error,
+		Summary:     "A custom machine type has a shape that its series does not offer.",
+		Explanation: "Each series bounds the number of vCPUs and the memory per vCPU. Memory is in MiB, in steps of 256.",
+		Remedy:      "Choose vCPUs and memory within the bounds of the series.",
+		Evidence:    []string{computeDocs + "instances/creating-instance-with-custom-machine-type"},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: e2-custom-8-12000}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: e2-custom-8-12288}\n"},
+		Check: onNodes(func(p *check.Pass, nodes block) {
+			name := nodes.text("machineType")
+			if machineType, known := machine.Parse(name); known && machineType.CustomFault() != "" {
+				p.Report(nodes.at("machineType"), "the machine type %s cannot be made: %s", name, machineType.CustomFault())
+			}
+		}),
+	},
+	{
+		Name: "boot-disk-type", Severity: plan.Error,
+		Summary:     "The machine series cannot boot from the disk type.",
+		Explanation: "The newest series take only Hyperdisk, and several refuse pd-standard. Provisioned IOPS and throughput need hyperdisk-balanced.",
+		Remedy:      "Choose a disk type that the series takes, or leave the type to GKE.",
+		Evidence:    []string{gkeDocs + "how-to/custom-boot-disks", machinesPage},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: n4-standard-4, diskType: pd-ssd}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: n4-standard-4}\n"},
+		Check:       onNodes(checkBootDisk),
+	},
+	{
+		Name: "local-ssd", Severity: plan.Error,
+		Summary:     "The machine type cannot have that many Local SSDs.",
+		Explanation: "Some series have none, some have them only as -lssd types, and the others allow certain counts for each size.",
+		Remedy:      "Choose a count that the machine type allows, or another machine type.",
+		Evidence:    []string{gkeDocs + "concepts/local-ssd", computeDocs + "disks/local-ssd"},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-32, localSsdCount: 1}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-32, localSsdCount: 4}\n"},
+		Check:       onNodes(checkLocalSSD),
+	},
+	{
+		Name: "gpu-machine-type", Severity: plan.Error,
+		Summary:     "The GPU does not go with the machine series or the image.",
+		Explanation: "Each GPU model is attached to one series: T4 to N1, L4 to G2, A100 to A2, and so on. Windows nodes take none.",
+		Remedy:      "Choose a Linux image and a machine type of the GPU's series.",
+		Evidence:    []string{gkeDocs + "how-to/gpus"},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-8, guestAccelerator: [{type: nvidia-l4, count: 1}]}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: g2-standard-8, guestAccelerator: [{type: nvidia-l4, count: 1}]}\n"},
+		Check:       onNodes(checkGPUs),
+	},
+	{
+		Name: "cpu-platform", Severity: plan.Error,
+		Summary: "The machine series does not run on the minimum CPU platform.",
+		Explanation: "No instance can start, and GKE shows the error on the pool while the controller may report success. " +
+			"E2 and shared-core types take no minimum at all.",
+		Remedy:   "Leave the minimum CPU platform out, or name one of the series.",
+		Evidence: []string{computeDocs + "instances/specify-min-cpu-platform", connectorIssues + "619"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, minCpuPlatform: Intel Skylake}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, minCpuPlatform: Intel Ice Lake}\n"},
+		Check:    onNodes(checkPlatform),
+	},
+	{
+		Name: "confidential-nodes", Severity: plan.Error,
+		Summary:     "The machine series cannot run confidential nodes of that kind.",
+		Explanation: "SEV, SEV-SNP and TDX each run on a few series. Confidential nodes on a cluster bind every one of its pools.",
+		Remedy:      "Choose a series that supports the technology, such as N2D for SEV.",
+		Evidence:    []string{gkeDocs + "how-to/confidential-gke-nodes", machinesPage},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, confidentialNodes: {enabled: true}}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {machineType: n2d-standard-4, confidentialNodes: {enabled: true}}\n"},
+		Check:       onNodes(checkConfidential),
+	},
+	{
+		Name: "conflicting-node-options", Severity: plan.Warning,
+		Summary: "Two options of the nodes do not go together.",
+		Explanation: "These are Spot with preemptible, gVNIC turned off on a series that has no other interface, a reservation name " +
+			"without a specific reservation or the reverse, and GKE Sandbox on another image than Container-Optimized OS. " +
+			"GKE's own answer to each is unconfirmed.",
+		Remedy:   "Keep one of the two.",
+		Evidence: []string{machinesPage, gcloudSource, "https://github.com/GoogleCloudPlatform/magic-modules/pull/1934"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {spot: true, preemptible: true}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {spot: true}\n"},
+		Check:    onNodes(checkNodeOptions),
+	},
+}
+
+func checkBootDisk(p *check.Pass, nodes block) {
+	const hyperdisk = "hyperdisk-balanced"
+	path := "diskType"
+	if nodes.text(path) == "" {
+		path = "bootDisk.diskType"
+	}
+	disk := nodes.text(path)
+	if !slices.Contains(machine.DiskTypes, disk) {
+		return
+	}
+	if machineType, name, known := machineOf(p, nodes); known && machineType.Series.Disks != nil && !slices.Contains(machineType.Series.Disks, disk) {
+		report := p.Report(nodes.at(path), "the machine type %s cannot boot from %s: %s takes %s",
+			name, disk, machineType.Series, alternatives(machineType.Series.Disks))
+		if disk == hyperdisk {
+			report.AtMost(plan.Warning) // Google keeps bringing Hyperdisk to older series.
+		}
+	}
+	for _, path := range [...]string{"bootDisk.provisionedIops", "bootDisk.provisionedThroughput"} {
+		if disk != hyperdisk && nodes.number(path) > 0 {
+			p.Report(nodes.at(path), "%s needs %s, and the disk is %s", p.Name(nodes.at(path)), hyperdisk, disk)
+		}
+	}
+}
+
+func checkLocalSSD(p *check.Pass, nodes block) {
+	path, count := "", 0
+	for _, candidate := range [...]string{
+		"ephemeralStorageLocalSsdConfig.dataCacheCount", "ephemeralStorageLocalSsdConfig.localSsdCount",
+		"ephemeralStorageConfig.localSsdCount", "localNvmeSsdBlockConfig.localSsdCount", "localSsdCount",
+	} {
+		if value := nodes.get(candidate); tree.IsUnknown(value) {
+			return
+		} else if number := tree.Int(value, ""); number > 0 {
+			path, count = nodes.at(candidate), count+number
+		}
+	}
+	if count == 0 {
+		return
+	}
+	machineType, name, known := machineOf(p, nodes)
+	if !known {
+		return
+	}
+	counts := machineType.SSDCounts()
+	if slices.ContainsFunc(tree.List(nodes.object, "accelerators"), func(gpu any) bool { return tree.String(gpu, "acceleratorType") == "nvidia-tesla-t4" }) {
+		counts = slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 24 })
+	}
+	switch {
+	case machineType.Series.SSD == machine.NoSSD:
+		p.Report(path, "the machine type %s takes no Local SSD", name)
+	case machineType.Series.SSD == machine.BundledSSD && !machineType.BundledSSD:
+		p.Report(path, "the machine type %s takes no Local SSD: %s has them only as -lssd types", name, machineType.Series)
+	case len(counts) > 0 && !slices.Contains(counts, count):
+		p.Report(path, "the machine type %s takes %s Local SSDs, not %d", name, alternatives(counts), count)
+	}
+}
+
+func checkGPUs(p *check.Pass, nodes block) {
+	for i, gpu := range tree.List(nodes.object, "accelerators") {
+		if tree.Int(gpu, "acceleratorCount") == 0 {
+			continue
+		}
+		path, model := itemPath(nodes.at("accelerators"), i)+".acceleratorType", tree.String(gpu, "acceleratorType")
+		machineType, name, known := machineOf(p, nodes)
+		switch series := machine.SeriesOfGPU(model); {
+		case isWindows(nodes):
+			p.Report(path, "Windows nodes take no GPU")
+		case series == "" && model != "":
+			p.Report(path, "%q is not a GPU that gkeplan knows", model).AtMost(plan.Warning).
+				Remedy("Check the name with `gcloud compute accelerator-types list`.")
+		case series != "" && known && series != machineType.Series.Name:
+			p.Report(path, "the GPU %s needs a machine of the %s series, and the machine type is %s", model, strings.ToUpper(series), name)
+		}
+	}
+}
+
+func checkPlatform(p *check.Pass, nodes block) {
+	platform := nodes.text("minCpuPlatform")
+	if platform == "" || strings.EqualFold(platform, "automatic") {
+		return
+	}
+	path := nodes.at("minCpuPlatform")
+	machineType, name, known := machineOf(p, nodes)
+	sameName := func(candidate string) bool { return strings.EqualFold(candidate, platform) }
+	switch {
+	case known && (machineType.Series.Name == "e2" || machineType.SharedCore()):
+		p.Report(path, "the machine type %s takes no minimum CPU platform", name).Remedy("Leave it out, or choose another series.")
+	case !slices.ContainsFunc(machine.Platforms, sameName):
+		report := p.Report(path, "%q is not a CPU platform that gkeplan knows", platform).AtMost(plan.Warning)
+		if closest := hint.Closest(platform, machine.Platforms); closest != "" {
+			report.Remedy("Did you mean %s?", closest)
+		}
+	case known && machineType.Series.Platforms != nil && !slices.ContainsFunc(machineType.Series.Platforms, sameName):
+		offered := machineType.Series.Platforms
+		report := p.Report(path, "the machine type %s runs on %s, not on %s", name, alternatives(offered), platform)
+		// A series may gain a newer platform of its own maker, but never an older one.
+		maker, _, _ := strings.Cut(offered[0], " ")
+		if i := slices.IndexFunc(machine.Platforms, sameName); strings.HasPrefix(machine.Platforms[i], maker) && i > slices.Index(machine.Platforms, offered[0]) {
+			report.AtMost(plan.Warning)
+		}
+	}
+}
+
+func checkConfidential(p *check.Pass, nodes block) {
+	const enabledPath, kindPath = "confidentialNodes.enabled", "confidentialNodes.confidentialInstanceType"
+	enabled, kind := check.Fact{Value: nodes.get(enabledPath)}, check.Fact{Value: nodes.get(kindPath)}
+	path := enabledPath
+	if !enabled.True() {
+		enabled, kind, path = p.OfCluster(enabledPath), p.OfCluster(kindPath), "machineType"
+	}
+	// Without a machine type, GKE may choose one that fits.
+	if !enabled.True() || nodes.text("machineType") == "" {
+		return
+	}
+	machineType, name, known := machineOf(p, nodes)
+	if !known || machineType.Series.Disks == nil {
+		return
+	}
+	offered, technology := machineType.Series.Confidential, cmp.Or(kind.Text(), "SEV")
+	if offered == nil {
+		p.Report(nodes.at(path), "the machine type %s cannot run confidential nodes", name).Given(enabled)
+	} else if slices.Contains([]string{"SEV", "SEV_SNP", "TDX"}, technology) && !slices.Contains(offered, technology) {
+		kind.Assumed = kind.Assumed || kind.Value == nil
+		p.Report(nodes.at(path), "the machine type %s runs confidential nodes with %s, not %s", name, alternatives(offered), technology).Given(enabled, kind)
+	}
+}
+
+func checkNodeOptions(p *check.Pass, nodes block) {
+	if nodes.get("spot") == true && nodes.get("preemptible") == true {
+		p.Report(nodes.at("preemptible"), "%s and %s are both true", p.Name(nodes.at("spot")), p.Name(nodes.at("preemptible")))
+	}
+	if nodes.get("gvnic.enabled") == false {
+		if machineType, name, known := machineOf(p, nodes); known && machineType.Series.NeedsGVNIC {
+			p.Report(nodes.at("gvnic.enabled"), "the machine type %s needs gVNIC, which is turned off", name).Remedy("Turn gVNIC on, or leave it to GKE.")
+		}
+	}
+	if affinity := nodes.text("reservationAffinity.consumeReservationType"); affinity != "" {
+		switch named := !tree.IsZero(nodes.get("reservationAffinity.values")); {
+		case affinity == "SPECIFIC_RESERVATION" && !named:
+			p.Report(nodes.at("reservationAffinity.consumeReservationType"), "%s needs the name of a reservation", affinity).
+				Remedy("Give the key compute.googleapis.com/reservation-name, and the name as its value.")
+		case named && (affinity == "NO_RESERVATION" || affinity == "ANY_RESERVATION"):
+			p.Report(nodes.at("reservationAffinity.values"), "%s takes no reservation name", affinity)
+		}
+	}
+	if image := nodes.text("imageType"); image != "" && len(tree.Child(nodes.object, "sandboxConfig")) > 0 && !strings.EqualFold(image, "COS_CONTAINERD") {
+		p.Report(nodes.at("imageType"), "GKE Sandbox needs the image COS_CONTAINERD, not %s", image)
+	}
+}

@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+var nameRules = []check.Rule{
+	{
+		Name: "invalid-name", Severity: plan.Error,
+		Summary: "GKE does not accept the name of a cluster or a pool.",
+		Explanation: "A name has at most 40 lower-case letters, digits and hyphens, starts with a letter and does not end in a hyphen. " +
+			"Kubernetes allows more. For a pool only the length is confirmed, so its other faults are warnings.",
+		Remedy:   "Choose another name.",
+		Evidence: []string{apiDefinition, "https://github.com/GoogleCloudPlatform/magic-modules/pull/18477"},
+		Failing:  check.Example{Head: cluster + "  resourceID: shop.eu\n"},
+		Passing:  check.Example{Head: cluster + "  resourceID: shop-eu\n"},
+		Check: func(p *check.Pass) {
+			if p.Address.Kind() == gke.ClusterKind {
+				checkName(p, block{object: p.Stated}, plan.Error)
+			}
+			checkPoolNames(p)
+		},
+	},
+	{
+		Name: "invalid-network-tag", Severity: plan.Error,
+		Summary:     "A network tag is not an RFC 1035 name.",
+		Explanation: "A tag has at most 63 lower-case letters, digits and hyphens, starts with a letter and does not end in a hyphen.",
+		Remedy:      "Rename the tag, here and in the firewall rules that use it.",
+		Evidence:    []string{apiDefinition, moduleIssues + "1681"},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {tags: [web_server]}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {tags: [web-server]}\n"},
+		Check: func(p *check.Pass) {
+			checkTags(p, block{object: p.Stated}, "nodePoolAutoConfig.networkTags.tags")
+			checkNodeTags(p)
+		},
+	},
+	{
+		Name: "security-group-name", Severity: plan.Error, Kind: gke.ClusterKind,
+		Summary:     "The group for RBAC is not named gke-security-groups.",
+		Explanation: "Google Groups for RBAC works through one group of that exact name, whose members are the other groups.",
+		Remedy:      "Create the group gke-security-groups in your domain, and name it here.",
+		Evidence:    []string{providerDocs},
+		Failing:     check.Example{Head: cluster + "  authenticatorGroupsConfig: {securityGroup: admins@example.com}\n"},
+		Passing:     check.Example{Head: cluster + "  authenticatorGroupsConfig: {securityGroup: gke-security-groups@example.com}\n"},
+		Check: func(p *check.Pass) {
+			const path = "authenticatorGroupsConfig.securityGroup"
+			if group := tree.String(p.Stated, path); group != "" && !strings.HasPrefix(strings.ToLower(group), "gke-security-groups@") {
+				p.Report(path, "%s is %q, and must be gke-security-groups@ followed by the domain", p.Name(path), group)
+			}
+		},
+	},
+	{
+		Name: "invalid-location", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary:     "The location looks like neither a region nor a zone.",
+		Explanation: "A region is written europe-west1, and a zone europe-west1-b. The location is part of every request's path.",
+		Remedy:      "Write a Compute Engine region or zone.",
+		Evidence:    []string{apiDefinition},
+		Failing:     check.Example{Head: clusterHeader + "  location: europe-west1b\n  initialNodeCount: 1\n"},
+		Passing:     check.Example{Head: cluster},
+		Check: func(p *check.Pass) {
+			if location := p.Address.Location; gke.Known(location) && !isRegionName(gke.Region(location)) {
+				p.Report("location", "the location %q is neither a region nor a zone", location)
+			}
+		},
+	},
+	{
+		Name: "zone-outside-region", Severity: plan.Error,
+		Summary:     "A node zone is not in the cluster's region.",
+		Explanation: "Every node runs in a zone of the control plane's region.",
+		Remedy:      "List zones of the cluster's region only.",
+		Evidence:    []string{providerDocs, gcloudSource},
+		Failing:     check.Example{Head: cluster + "  nodeLocations: [europe-west1-b, europe-west4-a]\n"},
+		Passing:     check.Example{Head: cluster + "  nodeLocations: [europe-west1-b, europe-west1-c]\n"},
+		Check: func(p *check.Pass) {
+			if p.Address.Kind() == gke.ClusterKind {
+				checkZones(p, block{object: p.Stated}, "locations")
+				checkZones(p, block{object: p.Stated}, "autoscaling.autoprovisioningLocations")
+			}
+			checkPoolZones(p)
+		},
+	},
+	{
+		Name: "subnetwork-region", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary:     "The subnetwork is in another region than the cluster.",
+		Explanation: "A subnetwork belongs to one region, and only machines in that region can take its addresses.",
+		Remedy:      "Use a subnetwork in the cluster's region.",
+		Evidence:    []string{aliasIPsPage},
+		Failing:     check.Example{Head: cluster + "  subnetworkRef: {external: projects/acme/regions/us-east1/subnetworks/gke}\n"},
+		Passing:     check.Example{Head: cluster + "  subnetworkRef: {external: projects/acme/regions/europe-west1/subnetworks/gke}\n"},
+		Check: func(p *check.Pass) {
+			_, rest, _ := strings.Cut(tree.String(p.Stated, "subnetwork"), "regions/")
+			region, _, _ := strings.Cut(rest, "/")
+			if own := gke.Region(p.Address.Location); region != own && isRegionName(region) && isRegionName(own) {
+				p.Report("subnetwork", "the subnetwork is in %s, and the cluster in %s", region, own)
+			}
+		},
+	},
+}
+
+var (
+	checkPoolNames = onPools(func(p *check.Pass, pool block) { checkName(p, pool, plan.Warning) })
+	checkNodeTags  = onNodes(func(p *check.Pass, nodes block) { checkTags(p, nodes, "tags") })
+	checkPoolZones = onPools(func(p *check.Pass, pool block) { checkZones(p, pool, "locations") })
+)
+
+const (
+	lowerCase = "abcdefghijklmnopqrstuvwxyz"
+	digits    = "0123456789"
+)
+
+func checkName(p *check.Pass, named block, alphabet plan.Severity) {
+	const longest = 40
+	switch name := named.text("name"); {
+	case !gke.Known(name):
+	case len(name) > longest:
+		p.Report(named.at("name"), "the name %q has %d characters, and GKE allows %d", name, len(name), longest)
+	case !isRFC1035(name):
+		p.Report(named.at("name"), "the name %q must be lower-case letters, digits and inner hyphens, and start with a letter", name).AtMost(alphabet)
+	}
+}
+
+func checkTags(p *check.Pass, parent block, key string) {
+	const longest = 63
+	for i, item := range tree.List(parent.object, key) {
+		if tag, known := item.(string); known && (len(tag) > longest || !isRFC1035(tag)) {
+			p.Report(itemPath(parent.at(key), i),
+				"the network tag %q must be at most %d lower-case letters, digits and inner hyphens, and start with a letter", tag, longest)
+		}
+	}
+}
+
+func checkZones(p *check.Pass, parent block, key string) {
+	region := gke.Region(p.Address.Location)
+	for i, item := range tree.List(parent.object, key) {
+		if zone, known := item.(string); known && zone != p.Address.Location && isRegionName(region) && !strings.HasPrefix(zone, region+"-") || zone == region {
+			p.Report(itemPath(parent.at(key), i), "%q is not a zone of %s", zone, region)
+		}
+	}
+}
+
+func isRFC1035(name string) bool {
+	return name != "" && strings.IndexByte(lowerCase, name[0]) >= 0 && !strings.HasSuffix(name, "-") &&
+		strings.TrimLeft(name, lowerCase+digits+"-") == ""
+}
+
+// isRegionName tells by form alone, since Google keeps adding regions.
+func isRegionName(name string) bool {
+	return isRFC1035(name) && strings.Contains(name, "-") && strings.TrimRight(name, digits) != name &&
+		!strings.HasSuffix(strings.TrimRight(name, digits), "-")
+}

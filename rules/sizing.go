@@ -1,0 +1,204 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/machine"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+var sizingRules = []check.Rule{
+	{
+		Name: "autoscaling-limits", Severity: plan.Error,
+		Summary: "A pool's autoscaling limits contradict each other.",
+		Explanation: "The limits are either per zone or totals, never both. The minimum is at least 0 and at most the maximum. " +
+			"Flex-start does not work with the BALANCED location policy.",
+		Remedy:   "Give one pair of limits, with the minimum at or below the maximum.",
+		Evidence: []string{apiDefinition, autoscalerPage},
+		Failing:  check.Example{Head: pool + "  autoscaling: {minNodeCount: 1, totalMaxNodeCount: 9}\n"},
+		Passing:  check.Example{Head: pool + "  autoscaling: {totalMinNodeCount: 3, totalMaxNodeCount: 9}\n"},
+		Check:    onPools(checkAutoscaling),
+	},
+	{
+		Name: "size-outside-limits", Severity: plan.Info,
+		Summary: "A new pool starts outside its autoscaling limits.",
+		Explanation: "The autoscaler does not move a pool into its limits. Below the minimum it adds nodes only for pending Pods, " +
+			"and above the maximum it removes only underused nodes.",
+		Remedy:   "Start the pool at a size within its limits.",
+		Evidence: []string{autoscalerPage},
+		Failing:  check.Example{Head: pool + "  autoscaling: {minNodeCount: 3, maxNodeCount: 9}\n"},
+		Passing:  check.Example{Head: pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 9}\n"},
+		Check: onPools(func(p *check.Pass, pool block) {
+			count, least, most := pool.number("initialNodeCount"), pool.number(minNodes), pool.number(maxNodes)
+			if isNew(p) && count > 0 && most > 0 && least <= most && (count < least || count > most) {
+				p.Report(pool.at("initialNodeCount"), "the pool starts at %d per zone, and the autoscaler will not move it into its limits of %d to %d", count, least, most)
+			}
+		}),
+	},
+	{
+		Name: "too-many-nodes", Severity: plan.Error,
+		Summary:     "A pool is larger than GKE allows.",
+		Explanation: "A pool has at most 1,000 nodes in each zone, or 2,000 of TPUs. An autoscaling maximum above that draws a warning.",
+		Remedy:      "Split the pool, or spread it over more zones.",
+		Evidence:    []string{quotasPage},
+		Failing:     check.Example{Head: poolHeader + "  location: europe-west1\n  clusterRef: {name: main}\n  initialNodeCount: 1500\n"},
+		Passing:     check.Example{Head: pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 1000}\n"},
+		Check:       onPools(checkPoolSize),
+	},
+	{
+		Name: "default-pool-size", Severity: plan.Error, Kind: gke.ClusterKind,
+		Summary: "A new Standard cluster has no first pool, or describes it twice.",
+		Explanation: "GKE creates a cluster with either an initial node count of at least 1 or a list of pools, even if the default pool " +
+			"is then removed. A missing count is a warning without live state, since the cluster may exist already.",
+		Remedy:   "Set the initial node count to 1.",
+		Evidence: []string{apiDefinition, providerDocs},
+		Failing:  check.Example{Head: clusterHeader + "  location: europe-west1\n  initialNodeCount: 0\n"},
+		Passing:  check.Example{Head: autopilot},
+		Check:    checkDefaultPool,
+	},
+	{
+		Name: "auto-provisioning-limits", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary:     "Node auto-provisioning lacks a usable limit on CPU or memory.",
+		Explanation: "gcloud refuses to turn it on without a maximum for both.",
+		Remedy:      "Add resource limits for cpu and memory, each with a maximum at or above its minimum.",
+		Evidence:    []string{gcloudSource},
+		Failing:     check.Example{Head: cluster + "  clusterAutoscaling: {enabled: true, resourceLimits: [{resourceType: cpu, maximum: 64}]}\n"},
+		Passing: check.Example{Head: cluster + `  clusterAutoscaling:
+    enabled: true
+    resourceLimits: [{resourceType: cpu, maximum: 64}, {resourceType: memory, maximum: 256}]
+`},
+		Check: checkProvisioningLimits,
+	},
+	{
+		Name: "surge-settings", Severity: plan.Warning,
+		Summary:     "The surge settings allow no node, or too many, to be upgraded at a time.",
+		Explanation: "The surge and the number unavailable add up to the nodes upgraded at once: at least 1 and at most 100.",
+		Remedy:      "Choose values whose sum is from 1 to 100.",
+		Evidence:    []string{gkeDocs + "concepts/node-pool-upgrade-strategies", providerIssues + "17164"},
+		Failing:     check.Example{Head: pool + "  upgradeSettings: {maxSurge: 0, maxUnavailable: 0}\n"},
+		Passing:     check.Example{Head: pool + "  upgradeSettings: {maxSurge: 20, maxUnavailable: 10}\n"},
+		Check: func(p *check.Pass) {
+			checkPoolSurge(p)
+			if defaults := tree.Child(p.Stated, provisioningPath); defaults != nil {
+				checkSurge(p, block{defaults, provisioningPath})
+			}
+		},
+	},
+}
+
+const (
+	minNodes      = "autoscaling.minNodeCount"
+	maxNodes      = "autoscaling.maxNodeCount"
+	totalMinNodes = "autoscaling.totalMinNodeCount"
+	totalMaxNodes = "autoscaling.totalMaxNodeCount"
+)
+
+func checkAutoscaling(p *check.Pass, pool block) {
+	if pool.get("autoscaling") == nil {
+		return
+	}
+	low, high := minNodes, maxNodes
+	if pool.number(totalMinNodes) != 0 || pool.number(totalMaxNodes) != 0 {
+		low, high = totalMinNodes, totalMaxNodes
+		if pool.number(minNodes) != 0 || pool.number(maxNodes) != 0 {
+			path := high
+			if pool.number(high) == 0 {
+				path = low
+			}
+			p.Report(pool.at(path), "%s cannot be combined with limits per zone", p.Name(pool.at(path)))
+			return
+		}
+	}
+	switch least, most := pool.number(low), pool.number(high); {
+	case least < 0:
+		p.Report(pool.at(low), "%s is negative", p.Name(pool.at(low)))
+	case most < 0:
+		p.Report(pool.at(high), "%s is negative", p.Name(pool.at(high)))
+	case least > most && p.Written(pool.at(high)):
+		p.Report(pool.at(low), "%s is %d, above the maximum of %d", p.Name(pool.at(low)), least, most).Given(check.Fact{Value: pool.get(high)})
+	case least > most:
+		// A pool that exists keeps the maximum that it has.
+		if held := p.Own(high); least > held.Int() {
+			p.Report(pool.at(low), "%s is %d, and %s is not set", p.Name(pool.at(low)), least, p.Name(pool.at(high))).Given(held)
+		}
+	}
+	if pool.text("autoscaling.locationPolicy") == "BALANCED" && pool.get("config.flexStart") == true {
+		p.Report(pool.at("autoscaling.locationPolicy"), "flex-start does not support the BALANCED location policy").Remedy("Use the policy ANY.")
+	}
+}
+
+func checkPoolSize(p *check.Pass, pool block) {
+	most := 1000
+	if machine.IsTPU(pool.text("config.machineType")) {
+		most = 2000
+	}
+	if count := pool.number("initialNodeCount"); count > most {
+		p.Report(pool.at("initialNodeCount"), "the pool has %d nodes per zone, and GKE allows %d", count, most)
+	} else if count := pool.number(maxNodes); count > most {
+		p.Report(pool.at(maxNodes), "the pool may grow to %d nodes per zone, and GKE allows %d", count, most).AtMost(plan.Warning)
+	}
+}
+
+func checkDefaultPool(p *check.Pass) {
+	const count = "initialNodeCount"
+	if !isNew(p) || !tree.IsZero(tree.Get(p.Stated, autopilotPath)) {
+		return
+	}
+	if tree.IsZero(p.Stated["nodePools"]) {
+		if tree.IsZero(p.Stated[count]) {
+			p.Report(count, "GKE creates a Standard cluster only with %s of at least 1", p.Name(count)).
+				Given(check.Fact{Assumed: !p.Written(count) && p.Group.Live == nil})
+		}
+		return
+	}
+	for _, path := range [...]string{count, "nodeConfig"} {
+		if !tree.IsZero(p.Stated[path]) && p.Written(path) {
+			p.Report(path, "%s cannot be combined with %s", p.Name(path), p.Name("nodePools")).
+				Given(check.Fact{Value: p.Stated["nodePools"]}).Remedy("Describe the nodes in the pools only.")
+		}
+	}
+}
+
+func checkProvisioningLimits(p *check.Pass) {
+	const enabled, limitsPath = "autoscaling.enableNodeAutoprovisioning", "autoscaling.resourceLimits"
+	if !tree.Bool(p.Stated, enabled) || p.Own(autopilotPath).True() || tree.HasUnknown(p.Own(limitsPath).Value) {
+		return
+	}
+	limits := tree.List(p.Own(limitsPath).Value, "")
+	for i, limit := range limits {
+		if least, most := tree.Int(limit, "minimum"), tree.Int(limit, "maximum"); most > 0 && least > most {
+			p.Report(itemPath(limitsPath, i)+".minimum", "the minimum of %s, %d, is above its maximum of %d", tree.String(limit, "resourceType"), least, most)
+		}
+	}
+	missing := slices.DeleteFunc([]string{"cpu", "memory"}, func(resource string) bool {
+		return slices.ContainsFunc(limits, func(limit any) bool {
+			return tree.String(limit, "resourceType") == resource && tree.Int(limit, "maximum") > 0
+		})
+	})
+	if len(missing) > 0 {
+		p.Report(enabled, "node auto-provisioning is on, and %s has no maximum for %s", p.Name(limitsPath), alternatives(missing))
+	}
+}
+
+var checkPoolSurge = onPools(checkSurge)
+
+func checkSurge(p *check.Pass, parent block) {
+	const surgePath, unavailablePath = "upgradeSettings.maxSurge", "upgradeSettings.maxUnavailable"
+	if parent.get("upgradeSettings") == nil || parent.text("upgradeSettings.strategy") == "BLUE_GREEN" {
+		return
+	}
+	most := 100
+	if p.OfCluster(autopilotPath).True() {
+		most = 20
+	}
+	switch sum := parent.number(surgePath) + parent.number(unavailablePath); {
+	case sum > most:
+		p.Report(parent.at(surgePath), "%s and %s add up to %d, and GKE upgrades at most %d nodes at a time",
+			p.Name(parent.at(surgePath)), p.Name(parent.at(unavailablePath)), sum, most)
+	case sum == 0 && p.Written(parent.at(surgePath)) && !tree.HasUnknown(parent.get("upgradeSettings")):
+		p.Report(parent.at(surgePath), "%s and %s are both 0, so no node can be upgraded", p.Name(parent.at(surgePath)), p.Name(parent.at(unavailablePath)))
+	}
+}

@@ -1,0 +1,247 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/hint"
+	"github.com/gkeplan/gkeplan/internal/machine"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+var valueRules = []check.Rule{
+	{
+		Name: "enum-value", Severity: plan.Error,
+		Summary: "A value is not one that the GKE API defines.",
+		Explanation: "The CRDs accept any string. A known value in another spelling, such as NoSchedule for NO_SCHEDULE, is refused or " +
+			"never reads back as written, and is an error. Any other value is a warning, since GKE may be newer than gkeplan.",
+		Remedy:   "Write one of the API's values.",
+		Evidence: []string{apiDefinition},
+		Explains: []string{"update-loop"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {taint: [{key: team, value: web, effect: NoSchedule}]}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {taint: [{key: team, value: web, effect: NO_SCHEDULE}]}\n"},
+		Check:    checkEnums,
+	},
+	{
+		Name: "value-out-of-range", Severity: plan.Error,
+		Summary:     "A number or a duration is outside its documented range.",
+		Explanation: "The CRDs set no bounds on disk sizes, Pods per node, node counts, kubelet settings or rollout settings.",
+		Remedy:      "Choose a value within the range.",
+		Evidence:    []string{apiDefinition, podRangePage},
+		Failing:     check.Example{Head: pool + "  nodeConfig: {diskSizeGb: 5}\n"},
+		Passing:     check.Example{Head: pool + "  nodeConfig: {diskSizeGb: 50}\n  maxPodsPerNode: 512\n"},
+		Check:       checkBounds,
+	},
+}
+
+// freeForm reports whether a key's value is the user's own text, or a map of it.
+func freeForm(key string) bool {
+	switch key {
+	case "labels", "resourceLabels", "metadata", "sysctls", "tags", "oauthScopes", "name", "key", "value", "values":
+		return true
+	}
+	return false
+}
+
+// namedStrings returns the known values of a field that the API types as a string.
+func namedStrings(key string) []string {
+	switch key {
+	case "diskType":
+		return machine.DiskTypes
+	case "cpuManagerPolicy":
+		return []string{"none", "static"}
+	case "loggingService":
+		return []string{"logging.googleapis.com/kubernetes", "logging.googleapis.com", "none"}
+	case "monitoringService":
+		return []string{"monitoring.googleapis.com/kubernetes", "monitoring.googleapis.com", "none"}
+	case "imageType":
+		return []string{"COS_CONTAINERD", "UBUNTU_CONTAINERD", "WINDOWS_LTSC_CONTAINERD", "CUSTOM_CONTAINERD",
+			"COS", "UBUNTU", "WINDOWS_LTSC", "WINDOWS_SAC", "WINDOWS_SAC_CONTAINERD"}
+	}
+	return nil
+}
+
+func checkEnums(p *check.Pass) {
+	walkStrings(p.Stated, make([]byte, 0, 128), "", func(path []byte, key, value string) { checkEnum(p, string(path), key, value) })
+}
+
+// walkStrings visits the strings of a tree. The path's bytes are reused after each visit.
+func walkStrings(value any, path []byte, key string, visit func(path []byte, key, value string)) {
+	switch value := value.(type) {
+	case string:
+		if value != "" {
+			visit(path, key, value)
+		}
+	case []any:
+		for i, item := range value {
+			walkStrings(item, append(strconv.AppendInt(append(path, '['), int64(i), 10), ']'), key, visit)
+		}
+	case tree.Object:
+		if len(path) > 0 {
+			path = append(path, '.')
+		}
+		for key, child := range value {
+			if !freeForm(key) {
+				walkStrings(child, append(path, key...), key, visit)
+			}
+		}
+	}
+}
+
+func checkEnum(p *check.Pass, path, key, value string) {
+	known, worst := namedStrings(key), plan.Warning
+	if known == nil {
+		known, worst = gke.Describe(p.Address.Kind(), tree.WithoutIndexes(path)).Enum, plan.Error
+	}
+	// GKE takes an image type in any letter case.
+	if known == nil || slices.Contains(known, value) || key == "imageType" && slices.Contains(known, strings.ToUpper(value)) {
+		return
+	}
+	if i := slices.IndexFunc(known, func(candidate string) bool { return squashed(candidate) == squashed(value) }); i >= 0 {
+		p.Report(path, "%s is %q, which GKE spells %s", p.Name(path), value, known[i]).
+			AtMost(worst).Remedy("Write %s.", known[i]).Fix(plan.Fix{Value: known[i]})
+		return
+	}
+	if prior := p.Prior(path); prior.Sure() && prior.Value == value {
+		return
+	}
+	known = slices.DeleteFunc(slices.Clone(known), func(candidate string) bool { return strings.HasSuffix(candidate, "UNSPECIFIED") })
+	report := p.Report(path, "%s is %q; the values that gkeplan knows are %s", p.Name(path), value, alternatives(known)).AtMost(plan.Warning)
+	if closest := hint.Closest(value, known); closest != "" {
+		report.Remedy("Did you mean %s?", closest)
+	}
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+func squashed(value string) string { return strings.ToUpper(separators.Replace(value)) }
+
+// bound is the range of a number, or of a duration in seconds. Zero stands for unset, and is always allowed.
+type bound struct {
+	path     string
+	min, max float64
+	form     valueForm
+}
+
+type valueForm int
+
+const (
+	plainNumber valueForm = iota
+	goDuration            // such as 1m30s
+	apiDuration           // such as 90s
+)
+
+const (
+	unbounded   = math.MaxFloat64
+	daySeconds  = 24 * 60 * 60
+	rolloutPath = "blueGreenSettings.standardRolloutPolicy"
+)
+
+var (
+	clusterBounds = []bound{
+		{"defaultMaxPodsConstraint.maxPodsPerNode", 8, 512, plainNumber},
+		{"initialNodeCount", 0, unbounded, plainNumber},
+		{provisioningPath + ".diskSizeGb", 10, unbounded, plainNumber},
+	}
+	poolBounds = []bound{
+		{"maxPodsConstraint.maxPodsPerNode", 8, 512, plainNumber},
+		{"initialNodeCount", 0, unbounded, plainNumber},
+	}
+	nodeBounds    = []bound{{"diskSizeGb", 10, unbounded, plainNumber}}
+	kubeletBounds = []bound{
+		{"podPidsLimit", 1024, 4194303, plainNumber},
+		{"imageGcLowThresholdPercent", 10, 85, plainNumber},
+		{"imageGcHighThresholdPercent", 10, 85, plainNumber},
+		{"cpuCfsQuotaPeriod", 0.001, 1, goDuration},
+		{"imageMinimumGcAge", 0, 120, goDuration},
+		{"imageMaximumGcAge", 0, unbounded, goDuration},
+	}
+	upgradeBounds = []bound{
+		{"maxSurge", 0, unbounded, plainNumber},
+		{"maxUnavailable", 0, unbounded, plainNumber},
+		{"blueGreenSettings.nodePoolSoakDuration", 0, unbounded, apiDuration},
+		{rolloutPath + ".batchPercentage", 0, 1, plainNumber},
+		{rolloutPath + ".batchSoakDuration", 0, unbounded, apiDuration},
+		{"blueGreenSettings.autoscaledRolloutPolicy.waitForDrainDuration", 0, 7 * daySeconds, apiDuration},
+	}
+)
+
+var (
+	checkPoolBounds = onPools(func(p *check.Pass, pool block) {
+		checkWithin(p, pool, "", poolBounds)
+		checkWithin(p, pool, "upgradeSettings", upgradeBounds)
+	})
+	checkNodeBounds = onNodes(func(p *check.Pass, nodes block) {
+		checkWithin(p, nodes, "", nodeBounds)
+		checkWithin(p, nodes, "kubeletConfig", kubeletBounds)
+		const low, high = "kubeletConfig.imageGcLowThresholdPercent", "kubeletConfig.imageGcHighThresholdPercent"
+		if ceiling := nodes.number(high); ceiling > 0 && nodes.number(low) >= ceiling {
+			p.Report(nodes.at(low), "%s must be below %s", p.Name(nodes.at(low)), p.Name(nodes.at(high)))
+		}
+	})
+)
+
+func checkBounds(p *check.Pass) {
+	if p.Address.Kind() == gke.ClusterKind {
+		checkWithin(p, block{object: p.Stated}, "", clusterBounds)
+		checkWithin(p, block{object: p.Stated}, provisioningPath+".upgradeSettings", upgradeBounds)
+	}
+	checkPoolBounds(p)
+	checkNodeBounds(p)
+}
+
+func checkWithin(p *check.Pass, parent block, key string, bounds []bound) {
+	object := tree.Child(parent.object, key)
+	if object == nil {
+		return
+	}
+	for _, b := range bounds {
+		value := tree.Get(object, b.path)
+		if tree.IsZero(value) || tree.IsUnknown(value) {
+			continue
+		}
+		number, readable := b.read(value)
+		if readable && (number == 0 || b.min <= number && number <= b.max) {
+			continue
+		}
+		path := parent.at(tree.Join(key, b.path))
+		switch {
+		case !readable && b.form == plainNumber:
+		case !readable:
+			p.Report(path, "%s is %q, which is not a duration in the form 90s", p.Name(path), value).Remedy("Write a number of seconds, followed by s.")
+		case b.max == unbounded:
+			p.Report(path, "%s is %v, and must be at least %s", p.Name(path), value, b.show(b.min))
+		default:
+			p.Report(path, "%s is %v, and must be from %s to %s", p.Name(path), value, b.show(b.min), b.show(b.max))
+		}
+	}
+}
+
+func (b bound) read(value any) (float64, bool) {
+	text, isText := value.(string)
+	if !isText {
+		number, isNumber := value.(float64)
+		return number, isNumber
+	}
+	if b.form == goDuration {
+		duration, err := time.ParseDuration(text)
+		return duration.Seconds(), err == nil
+	}
+	digits, inSeconds := strings.CutSuffix(text, "s")
+	number, err := strconv.ParseFloat(digits, 64)
+	return number, err == nil && inSeconds == (b.form == apiDuration)
+}
+
+func (b bound) show(limit float64) string {
+	text := strconv.FormatFloat(limit, 'f', -1, 64)
+	if b.form != plainNumber {
+		text += "s"
+	}
+	return text
+}

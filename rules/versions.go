@@ -1,0 +1,268 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+const (
+	// oldestMinor is the oldest that any channel offered on 2026-10-23, by the release schedule.
+	oldestMinor  = 32
+	schedulePage = gkeDocs + "release-schedule"
+	onMinor34    = cluster + "  minMasterVersion: '1.34'\n"
+)
+
+var versionRules = []check.Rule{
+	{
+		Name: "invalid-version", Severity: plan.Error,
+		Summary:     "A version is not in a form that GKE reads.",
+		Explanation: "The forms are 1.X, 1.X.Y, 1.X.Y-gke.N, latest, and - for the default.",
+		Remedy:      "Write a minor version such as \"1.35\", in quotes.",
+		Evidence:    []string{apiDefinition},
+		Failing:     check.Example{Head: cluster + "  minMasterVersion: v1.35\n"},
+		Passing:     check.Example{Head: cluster + "  minMasterVersion: latest\n"},
+		Check: onVersions(func(p *check.Pass, path, text string) {
+			if _, valid := readVersion(text); !valid && text != "latest" && text != "-" {
+				report := p.Report(path, "%s is %q, which is not a GKE version", p.Name(path), text)
+				if _, valid := readVersion(text[1:]); valid && text[0] == 'v' {
+					report.Remedy("Leave out the v.").Fix(plan.Fix{Value: text[1:]})
+				}
+			}
+		}),
+	},
+	{
+		Name: "retired-version", Severity: plan.Warning,
+		Summary: "The version is one that GKE no longer offers.",
+		Explanation: "A manifest that once worked fails with 400 when its cluster or pool is created again. " +
+			"This rule knows the schedule up to October 2026, when 1.31 left the last channel.",
+		Remedy:   "Leave the version to the release channel, or raise it.",
+		Evidence: []string{schedulePage, connectorIssues + "563"},
+		Failing:  check.Example{Head: cluster + "  minMasterVersion: '1.24'\n"},
+		Passing:  check.Example{Head: cluster + "  minMasterVersion: '1.35'\n"},
+		Check: onVersions(func(p *check.Pass, path, text string) {
+			if version, valid := readVersion(text); valid && version.Major == 1 && version.Minor < oldestMinor && (isNew(p) || isEdited(p, path)) {
+				p.Report(path, "%s is %s, and GKE no longer offers 1.%d in any channel", p.Name(path), text, version.Minor)
+			}
+		}),
+	},
+	{
+		Name: "pinned-patch-version", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary:     "A new cluster asks for one exact patch version.",
+		Explanation: "GKE offers each patch for a limited time, after which the create fails with 400. Only live state can tell whether it still does.",
+		Remedy:      "Give the minor version alone, or leave the version to the release channel.",
+		Evidence:    []string{apiDefinition, connectorIssues + "563"},
+		Failing:     check.Example{Head: cluster + "  minMasterVersion: 1.34.4-gke.1130000\n"},
+		Passing:     check.Example{Head: onMinor34},
+		Check: func(p *check.Pass) {
+			text := tree.String(p.Stated, minMasterPath)
+			offered := p.Group.Live != nil && p.Group.Live.ServerConfigs[p.Address.Parent()] != nil
+			if version, valid := readVersion(text); valid && version.Patch >= 0 && isNew(p) && !offered {
+				p.Report(minMasterPath, "%s pins the patch version %s, which GKE may no longer offer", p.Name(minMasterPath), text)
+			}
+		},
+	},
+	{
+		Name: "control-plane-version-step", Severity: plan.Error, Kind: gke.ClusterKind,
+		Summary: "The control plane cannot move to that version from the one it runs.",
+		Explanation: "It rises one minor version at a time, stays within two of its oldest pool, and does not go back to an earlier minor. " +
+			"Alpha clusters cannot be upgraded. Without live state this is a warning, since GKE may have upgraded the cluster already.",
+		Remedy:   "Raise the version by one minor in each change, and upgrade the pools in between.",
+		Evidence: []string{upgradingPage},
+		Failing:  check.Example{Base: onMinor34, Head: cluster + "  minMasterVersion: '1.36'\n"},
+		Passing:  check.Example{Base: onMinor34, Head: cluster + "  minMasterVersion: '1.35'\n"},
+		Check:    checkVersionStep,
+	},
+	{
+		Name: "pool-version-skew", Severity: plan.Error,
+		Summary: "A pool's version is too far from its control plane's.",
+		Explanation: "Nodes are never newer than the control plane, and at most two minor versions older. " +
+			"With auto-upgrade on, GKE has refused a pool that was two behind, which is a warning.",
+		Remedy:   "Upgrade the control plane first, and keep the pool within one minor version of it.",
+		Evidence: []string{upgradingPage, providerIssues + "21116"},
+		Failing:  check.Example{Head: onMinor34 + next + pool + "  version: '1.35'\n"},
+		Passing:  check.Example{Head: onMinor34 + next + pool + "  version: '1.33'\n"},
+		Check:    onPools(checkSkew),
+	},
+	{
+		Name: "version-too-old-for-feature", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary:     "A feature needs a later version than the cluster's.",
+		Explanation: "JobSet metrics need 1.32.1-gke.1357001. SEV-SNP and TDX nodes need 1.32.2-gke.1297000, or 1.35.2-gke.1485000 on Autopilot.",
+		Remedy:      "Raise the control plane's version first.",
+		Evidence:    []string{gkeDocs + "how-to/kube-state-metrics", gkeDocs + "how-to/confidential-gke-nodes"},
+		Failing:     check.Example{Head: autopilot + "  minMasterVersion: '1.34'\n  confidentialNodes: {enabled: true, confidentialInstanceType: TDX}\n"},
+		Passing:     check.Example{Head: autopilot + "  minMasterVersion: '1.36'\n  confidentialNodes: {enabled: true, confidentialInstanceType: TDX}\n"},
+		Check:       checkFeatureVersions,
+	},
+	{
+		Name: "extended-channel-conflict", Severity: plan.Error,
+		Summary:     "A cluster in the Extended channel uses a feature that the channel excludes.",
+		Explanation: "The channel excludes alpha clusters, Kubernetes beta APIs, Windows pools and the Config Connector add-on.",
+		Remedy:      "Choose another channel, or remove the feature.",
+		Evidence:    []string{channelsPage},
+		Failing:     check.Example{Head: cluster + "  releaseChannel: {channel: EXTENDED}\n" + next + pool + "  nodeConfig: {imageType: WINDOWS_LTSC_CONTAINERD}\n"},
+		Passing:     check.Example{Head: cluster + "  releaseChannel: {channel: STABLE}\n" + next + pool + "  nodeConfig: {imageType: WINDOWS_LTSC_CONTAINERD}\n"},
+		Check:       checkExtendedChannel,
+	},
+	{
+		Name: "update-names-no-pool", Severity: plan.Error, Kind: gke.ClusterKind,
+		Summary: "A cluster updates its nodes without naming a pool, and has more than one.",
+		Explanation: "A cluster's own node settings are compared with whichever pool comes first. The update that follows names no pool, " +
+			"and GKE answers \"Node_pool_id must be specified\".",
+		Remedy:   "Set the field on the pools only. On the cluster, remove it or make it equal to the first pool's.",
+		Evidence: []string{connectorIssues + "653", connectorIssues + "358", providerIssues + "1339"},
+		Explains: []string{"update-loop"},
+		Failing: check.Example{Base: cluster + "  nodeConfig: {imageType: COS_CONTAINERD}\n" + next + pool,
+			Head: cluster + "  nodeConfig: {imageType: UBUNTU_CONTAINERD}\n" + next + pool},
+		Passing: check.Example{Base: cluster + "  nodeConfig: {imageType: COS_CONTAINERD}\n", Head: cluster + "  nodeConfig: {imageType: UBUNTU_CONTAINERD}\n"},
+		Check:   checkUnnamedPool,
+	},
+}
+
+// readVersion also reads the versions of alpha clusters, which end in +preview.
+func readVersion(text string) (gke.Version, bool) {
+	if text == "" {
+		return gke.Version{}, false
+	}
+	return gke.ParseVersion(strings.TrimSuffix(text, "+preview"))
+}
+
+// onVersions runs a check on each version that a resource states.
+func onVersions(checkVersion func(p *check.Pass, path, text string)) func(*check.Pass) {
+	pools := onPools(func(p *check.Pass, pool block) {
+		if text := pool.text("version"); text != "" {
+			checkVersion(p, pool.at("version"), text)
+		}
+	})
+	return func(p *check.Pass) {
+		if text := tree.String(p.Stated, minMasterPath); text != "" {
+			checkVersion(p, minMasterPath, text)
+		}
+		pools(p)
+	}
+}
+
+func checkVersionStep(p *check.Pass) {
+	if isNew(p) {
+		return
+	}
+	prior, asked := p.Prior(masterPath), tree.String(p.Stated, minMasterPath)
+	from, fromKnown := readVersion(prior.Text())
+	if to, known := readVersion(asked); known && fromKnown && to.Minor < from.Minor && isLowered(p, to) {
+		p.Report(minMasterPath, "%s is lowered to %s, but the control plane cannot go back from 1.%d", p.Name(minMasterPath), asked, from.Minor).
+			AtMost(plan.Warning).Remedy("Restore the version. Going back a minor version takes a new cluster.")
+	}
+	for _, update := range clusterUpdates(p) {
+		to, known := readVersion(tree.String(update, "desiredMasterVersion"))
+		switch alpha := p.Own("enableKubernetesAlpha"); {
+		case !known:
+		case alpha.True():
+			p.Report(minMasterPath, "an alpha cluster cannot be upgraded").Given(alpha).Remedy("Create a new cluster at the new version.")
+		case fromKnown && to.Minor > from.Minor+1:
+			p.Report(minMasterPath, "the control plane cannot go from 1.%d to 1.%d in one step", from.Minor, to.Minor).Given(prior)
+		case p.Group.Before != nil:
+			for _, pool := range p.Group.Before.Pools {
+				if nodes, known := readVersion(tree.String(pool.Object, "version")); known && to.Minor > nodes.Minor+2 {
+					p.Report(minMasterPath, "the control plane cannot go to 1.%d while the pool %s is at 1.%d", to.Minor, pool.Name, nodes.Minor).
+						Given(check.Fact{Assumed: prior.Assumed})
+				}
+			}
+		}
+	}
+}
+
+// isLowered tells an edit from a floor that GKE's own upgrades have left behind.
+func isLowered(p *check.Pass, to gke.Version) bool {
+	old, known := readVersion(tree.String(p.OldInput, p.Name(minMasterPath)))
+	return known && to.Minor < old.Minor
+}
+
+func checkSkew(p *check.Pass, pool block) {
+	nodes, known := readVersion(pool.text("version"))
+	if !known {
+		return
+	}
+	// Without live state the control plane is known only to be at least what its manifest asks for,
+	// unless it is being created.
+	master := p.OfCluster(masterPath)
+	exact := check.Fact{Assumed: !master.Sure() && (p.Cluster() == nil || p.Cluster().Before != nil)}
+	control, known := readVersion(master.Text())
+	path := pool.at("version")
+	switch {
+	case !known:
+	case nodes.Compare(control) > 0:
+		p.Report(path, "%s is %s, which is newer than the control plane's %s", p.Name(path), pool.text("version"), shortVersion(master.Text())).Given(exact)
+	case !isNew(p) && len(p.Calls) == 0:
+	case control.Minor-nodes.Minor > 2:
+		p.Report(path, "%s is %s, more than two minor versions behind the control plane's 1.%d", p.Name(path), pool.text("version"), control.Minor)
+	case control.Minor-nodes.Minor == 2 && (pool.get("management") == nil || pool.get("management.autoUpgrade") == true):
+		p.Report(path, "%s is %s, two minor versions behind the control plane, and GKE has allowed only one with auto-upgrade",
+			p.Name(path), pool.text("version")).AtMost(plan.Warning)
+	}
+}
+
+// shortVersion drops the parts that the model leaves open.
+func shortVersion(text string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(text, "-gke.x"), ".x")
+}
+
+func checkFeatureVersions(p *check.Pass) {
+	needs := func(path, feature, least string) {
+		master := p.Own(masterPath)
+		running, known := readVersion(master.Text())
+		if wanted, _ := readVersion(least); known && running.Compare(wanted) < 0 {
+			p.Report(path, "%s needs GKE %s, and the control plane is at %s", feature, least, shortVersion(master.Text()))
+		}
+	}
+	if slices.Contains(tree.List(p.Stated, metricsPath), "JOBSET") {
+		needs(metricsPath, "JOBSET", "1.32.1-gke.1357001")
+	}
+	const kindPath = "confidentialNodes.confidentialInstanceType"
+	if kind := tree.String(p.Stated, kindPath); (kind == "SEV_SNP" || kind == "TDX") && tree.Bool(p.Stated, autopilotPath) {
+		needs(kindPath, kind+" on Autopilot", "1.35.2-gke.1485000")
+	} else if kind == "SEV_SNP" || kind == "TDX" {
+		needs(kindPath, kind, "1.32.2-gke.1297000")
+	}
+}
+
+func checkExtendedChannel(p *check.Pass) {
+	channel := p.OfCluster(channelPath)
+	if channel.Value != "EXTENDED" {
+		return
+	}
+	for _, path := range [...]string{"enableKubernetesAlpha", "enableK8sBetaApis.enabledApis", "addonsConfig.configConnectorConfig.enabled"} {
+		if !tree.IsZero(tree.Get(p.Stated, path)) {
+			p.Report(path, "%s is not available in the Extended channel", p.Name(path)).Given(channel)
+		}
+	}
+	onNodes(func(p *check.Pass, nodes block) {
+		if isWindows(nodes) {
+			p.Report(nodes.at("imageType"), "Windows nodes are not available in the Extended channel").Given(channel)
+		}
+	})(p)
+}
+
+func checkUnnamedPool(p *check.Pass) {
+	before := p.Group.Before
+	if isNew(p) {
+		before = p.Group.After
+	}
+	if before == nil || len(before.Pools) < 2 {
+		return
+	}
+	for call, update := range clusterUpdates(p) {
+		for _, field := range [...][2]string{
+			{"desiredImageType", "nodeConfig.imageType"}, {"desiredNodeVersion", "currentNodeVersion"},
+			{"desiredWorkloadMetadataConfig", "nodeConfig.workloadMetadataConfig"},
+		} {
+			if update[field[0]] != nil && update["desiredNodePoolId"] == nil {
+				p.Report(field[1], "%s is sent without the name of a pool, which GKE refuses on a cluster with more than one", p.Name(field[1])).
+					Given(check.Fact{Assumed: call.Condition != ""})
+			}
+		}
+	}
+}
