@@ -34,11 +34,23 @@ func (o Options) judge(change, baseline *check.Group) verdict {
 		for i, edit := range resource.Changes {
 			resource.Changes[i].Position = resource.Source.Locate(edit.Field)
 		}
-		resource.Calls = append([]plan.Call{}, resource.Calls...)
-		resource.Repeats = append([]plan.Call{}, resource.Repeats...)
+		resource.Calls, resource.Then, resource.Repeats = redacted(resource.Calls), redacted(resource.Then), redacted(resource.Repeats)
 		result.resources = append(result.resources, resource.Resource)
 	}
 	return result
+}
+
+// shortestToken is the length from which a credential is hidden even in the JSON, whose bodies are
+// otherwise exact. Renderers for people hide the shorter ones too.
+const shortestToken = 12
+
+func redacted(calls []plan.Call) []plan.Call {
+	shown := make([]plan.Call, len(calls))
+	for i, call := range calls {
+		shown[i] = call
+		shown[i].Body = tree.Redact(call.Body, shortestToken)
+	}
+	return shown
 }
 
 func (o Options) worthShowing(r *plan.Resource) bool {

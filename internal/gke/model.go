@@ -17,6 +17,11 @@ func (c *Cluster) Apply(request Request) (*Cluster, error) {
 	switch {
 	case request.RPC == CreateCluster && c == nil:
 		return newCluster(request.Target, tree.Child(request.Body, "cluster")), nil
+	case request.RPC == CreateCluster && c.Object == nil:
+		// Its pools were declared before it was.
+		created := newCluster(request.Target, tree.Child(request.Body, "cluster"))
+		created.Pools = append(created.Pools, c.Pools...)
+		return created, nil
 	case request.RPC == CreateCluster, request.RPC == CreateNodePool && c.Pool(request.Target.Pool) != nil:
 		return c, fmt.Errorf("GKE answers 409: %s already exists", request.Target)
 	case c == nil:

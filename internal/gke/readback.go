@@ -17,6 +17,10 @@ type rewrite struct {
 var clusterRewrites = []rewrite{
 	{"", func(cluster tree.Object) {
 		cluster["currentMasterVersion"] = fullVersion(cluster["currentMasterVersion"])
+		version, _ := ParseVersion(tree.String(cluster, "currentMasterVersion"))
+		if encryption := tree.Child(cluster, "databaseEncryption"); version.Minor >= 35 && encryption["state"] == "ENCRYPTED" {
+			encryption["state"] = "ALL_OBJECTS_ENCRYPTION_ENABLED"
+		}
 	}},
 	{"addonsConfig.cloudRunConfig", fills("loadBalancerType", "LOAD_BALANCER_TYPE_EXTERNAL")},
 	{"autoscaling.autoprovisioningNodePoolDefaults", drops("minCpuPlatform", "automatic")},

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/run"
+)
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []string
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.allowed, word) {
+		return fmt.Errorf("it must be one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...string) {
+	cmd.Flags().Var(choice[T]{value, allowed}, name, usage)
+	// This fails only for a flag that does not exist or is registered twice.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// planFlags are the flags of every command that plans.
+type planFlags struct {
+	run.Options
+	failOn plan.Severity
+}
+
+// addPlanFlags adds the flags that lint takes too.
+func addPlanFlags(cmd *cobra.Command) *planFlags {
+	f := &planFlags{failOn: plan.Error}
+	flags := cmd.Flags()
+	flags.StringVar(&f.ConfigFile, "config", "", "config `FILE` (default: the nearest .gkeplan.yaml)")
+	flags.StringVar(&f.LiveFile, "live-file", "", "take prior state from a `FILE` of GKE's clusters")
+	flags.StringArrayVar(&f.TerraformPlans, "terraform-plan", nil, "plan the `FILE` that terraform show -json wrote; may be repeated")
+	flags.StringVar(&f.Settings.KCCVersion, "kcc-version", "", "Config Connector `RELEASE`, such as 1.150 (default 1.155)")
+	addChoice(cmd, &f.Settings.ApplyMode, "apply-mode", "how manifests are applied (default server-side)",
+		string(config.ServerSide), string(config.ClientSide))
+	addChoice(cmd, &f.failOn, "fail-on", "exit with 1 on a new finding of this severity or worse", "error", "warning", "never")
+	return f
+}
+
+// addBase adds the flags that compare with a base.
+func (f *planFlags) addBase(cmd *cobra.Command) *planFlags {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Base, "base", "", "compare with a Git revision or a folder (`REV|DIR`)")
+	flags.BoolVar(&f.Staged, "staged", false, "plan what is staged in Git, against HEAD unless --base is given")
+	flags.StringArrayVar(&f.AllowDelete, "allow-delete", nil, "allow the deletion of one `RESOURCE`, as ID or unit:ID; may be repeated")
+	return f
+}
+
+// options completes the flags with the command's paths, input and clock.
+func (f *planFlags) options(cmd *cobra.Command, paths []string) (run.Options, error) {
+	options := f.Options
+	options.Paths, options.Stdin, options.Now = paths, cmd.InOrStdin(), time.Now()
+	options.Settings.KCCVersion = strings.TrimPrefix(options.Settings.KCCVersion, "v")
+	if release := options.Settings.KCCVersion; release != "" {
+		if version, ok := gke.ParseVersion(release); !ok || version.Major != 1 {
+			return options, fmt.Errorf("--kcc-version %q is not a Config Connector release such as 1.155", release)
+		}
+	}
+	return options, nil
+}
+
+// exit turns a plan into the command's exit status.
+func (f *planFlags) exit(result *plan.Plan) error {
+	switch {
+	case result.Failed:
+		return exitFailed
+	case result.Fails(f.failOn):
+		return exitFindings
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+// Command gkeplan shows what a change to GKE manifests will do, before it is merged.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gkeplan/gkeplan/internal/render"
+)
+
+// exitCode ends the process with a status and no further message.
+type exitCode int
+
+// The exit codes other than 0.
+const (
+	exitFindings exitCode = 1 // findings at or above --fail-on
+	exitFailed   exitCode = 2 // the job could not be done
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() {
+	os.Exit(execute())
+}
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	if code := exitCode(0); err == nil || errors.As(err, &code) {
+		return int(code)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "gkeplan:", render.Line(err.Error()))
+	return int(exitFailed)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "gkeplan",
+		Short:         "Show what a change to GKE manifests will do, before it is merged",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+		newPlanCommand(),
+		newLintCommand(),
+		newRulesCommand(),
+	)
+	return root
+}

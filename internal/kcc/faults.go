@@ -1,0 +1,148 @@
+package kcc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/controller"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// The findings that say why an object sticks or loops.
+
+// disclosed is a field's value as it may be shown.
+func disclosed(f *controller.Field, value any) any {
+	if value != nil && !tree.IsUnknown(value) && (f.Is(controller.Sensitive) || strings.HasSuffix(f.Path, ".header.value")) {
+		return tree.Secret("")
+	}
+	return tree.Redact(tree.Object{f.Name: value}, 0)[f.Name]
+}
+
+func shown(f *controller.Field, value any) string { return tree.Format(disclosed(f, value)) }
+
+func (o *object) reportFailure(failure *controller.Failure) {
+	field := o.now.crd.Root.Find(failure.Field).Source
+	o.report("reconcile-fails", field, "%s %s, so every reconcile fails", field, failure.Message).Remedy = failure.Remedy
+}
+
+// restsOnDefault reports whether a value of GKE's is the model's guess about an existing resource.
+func (s *simulation) restsOnDefault(o *object, change controller.Change) bool {
+	return !s.cluster.Live && s.start.Get(o.Address) != nil && !tree.IsZero(change.Before) && !o.wasDeclared(change) || tree.HasUnknown(change.Before)
+}
+
+func (o *object) wasDeclared(change controller.Change) bool {
+	return o.old != nil && writes(o.old.Value, change.Source)
+}
+
+func (s *simulation) reportReplacement(o *object, diff *controller.Diff) {
+	for _, change := range diff.Changes {
+		if !change.Replaces {
+			continue
+		}
+		finding := o.report("immutable-in-gke", change.Source, "%s cannot change in GKE (%s → %s): admission lets it through, and then every reconcile fails",
+			change.Source, shown(change.Field, change.Before), shown(change.Field, change.After))
+		finding.Remedy = o.now.replaceRemedy()
+		if o.old == nil || !o.wasDeclared(change) && !writes(o.now.Value, change.Source) {
+			finding.Remedy = "Write the value that GKE has, or leave the field out."
+		}
+		if s.restsOnDefault(o, change) {
+			finding.Severity = plan.Warning
+		}
+		if o.now.Kind == clusterKind && tree.Within(change.Field.Path, "nodeConfig") && s.cluster.Pool(gke.DefaultPool) == nil {
+			s.explainMirroredPool(finding, change)
+			return
+		}
+	}
+}
+
+// explainMirroredPool rewords a difference in the nodeConfig of a cluster that has no default pool.
+func (s *simulation) explainMirroredPool(finding *plan.Finding, change controller.Change) {
+	mirrored := "the cluster has no pool"
+	if len(s.cluster.Pools) > 0 {
+		mirrored = fmt.Sprintf("GKE reports the pool %q there, with %s, not %s", s.cluster.Pools[0].Name,
+			shown(change.Field, change.Before), shown(change.Field, change.After))
+	}
+	finding.Message = fmt.Sprintf("%s is immutable, but without the default pool %s: every reconcile fails, often with a message about node_version",
+		change.Source, mirrored)
+	finding.Remedy = `Leave nodeConfig off a new cluster object, or add the annotation ` + allowNodeConfig + `: "true" (1.152 and later).`
+}
+
+func (s *simulation) reportRefusal(o *object, write controller.Write, err error) {
+	field, remedy := "", "Declare the missing resource, or correct the name."
+	switch {
+	case o.now.misses() != "":
+		field, remedy = o.now.misses(), fmt.Sprintf("A pool's project and location address its cluster: use %s and %s.", o.now.home.Project, o.now.home.Location)
+	case len(write.Changes) > 0:
+		field, remedy = write.Changes[0].Source, "This field updates only the pool named "+gke.DefaultPool+". Set it on a ContainerNodePool instead."
+	case o.now.Kind == poolKind:
+		field = "spec.clusterRef"
+	}
+	o.report("reconcile-fails", field, "%s fails on every reconcile: %v", write.RPC, err).Remedy = remedy
+}
+
+func (s *simulation) reportLoops(o *object) {
+	var reported []string
+	for _, write := range o.looped {
+		for _, change := range write.Changes {
+			if slices.Contains(reported, change.Source) {
+				continue
+			}
+			reported = append(reported, change.Source)
+			finding := o.report("update-loop", change.Source, "%s is sent as %s but reads back as %s, so %s is sent again on every reconcile, %s, for ever",
+				change.Source, shown(change.Field, change.After), shown(change.Field, change.Before), write.RPC, o.now.interval())
+			finding.Remedy, finding.Fix = o.endLoop(change)
+			if s.restsOnDefault(o, change) {
+				finding.Severity = plan.Warning
+			}
+		}
+	}
+	// A difference that loops is not drift as well.
+	o.Findings = slices.DeleteFunc(o.Findings, func(f plan.Finding) bool { return f.Rule == "drift" && slices.Contains(reported, f.Field) })
+}
+
+func (m *manifest) interval() string {
+	if seconds, given := annotation(m.Object, reconcileInterval).(string); given {
+		return "about every " + seconds + " seconds"
+	}
+	return "about every ten minutes"
+}
+
+// endLoop finds the edit that makes a manifest read back as written.
+func (o *object) endLoop(change controller.Change) (string, *plan.Fix) {
+	f, sent, held := change.Field, tree.Child(change.After, ""), tree.Child(change.Before, "")
+	switch {
+	case f.Type == controller.StringMap && len(held) > len(sent):
+		added := tree.Object{}
+		for key, value := range held {
+			if sent[key] == nil {
+				added[key] = value
+			}
+		}
+		remedy := "List what GKE adds too: " + shown(f, added) + "."
+		if len(sent) == 0 || tree.HasUnknown(added) {
+			return remedy, nil
+		}
+		return remedy, &plan.Fix{Add: added}
+	case !writes(o.now.Value, change.Source):
+		return "Set " + f.Key + " to what GKE returns, or remove the block around it.", nil
+	case tree.IsZero(change.Before) && f.Fields == nil && !f.Is(controller.Required):
+		// Removing the field is safe only if nothing else in its block is lost with it.
+		if parent, _ := tree.Split(f.Path); slices.ContainsFunc(o.now.siblings(parent), func(other *controller.Field) bool { return other.Is(controller.Required) }) {
+			return "Remove " + f.Key + ": GKE does not keep it.", &plan.Fix{Remove: true}
+		}
+		return "Remove " + f.Key + ": GKE does not keep it.", nil
+	case tree.IsZero(change.Before):
+		return "Remove " + f.Key + ": GKE does not keep it.", nil
+	}
+	return "Write the value exactly as GKE returns it, or leave " + f.Key + " out.", nil
+}
+
+func (m *manifest) siblings(parent string) []*controller.Field {
+	if parent == "" {
+		return nil
+	}
+	return m.crd.Root.Find(parent).Fields
+}

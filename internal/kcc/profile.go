@@ -1,0 +1,139 @@
+// Package kcc models Config Connector: what its API server and webhooks admit, how it resolves a
+// manifest, and what it sends to GKE on each reconcile.
+package kcc
+
+import (
+	"sync"
+
+	"github.com/gkeplan/gkeplan/internal/controller"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/provider"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// The API of the two kinds.
+const (
+	apiGroup    = "container.cnrm.cloud.google.com"
+	apiVersion  = apiGroup + "/v1beta1"
+	clusterKind = "ContainerCluster"
+	poolKind    = "ContainerNodePool"
+)
+
+// crd is the provider's profile as one custom resource presents it.
+type crd struct {
+	*controller.Profile
+	kind string
+	// keys finds the fields of a block by the key that a manifest uses.
+	keys map[*controller.Field]map[string]*controller.Field
+	// references holds the kind that each reference field points to.
+	references map[*controller.Field]string
+}
+
+// reference is a provider field that a manifest gives as a reference to another object.
+type reference struct{ key, kind string }
+
+// references are keyed by the provider's name for the field, or by its path where a name has two spellings.
+var references = map[string]reference{
+	"bootDiskKmsKey": {"bootDiskKMSCryptoKeyRef", "KMSCryptoKey"},
+	"clusterAutoscaling.autoProvisioningDefaults.bootDiskKmsKey": {"bootDiskKMSKeyRef", "KMSCryptoKey"},
+	"cluster":                   {"clusterRef", clusterKind},
+	"gcpSecretManagerSecretUri": {"secretRef", "SecretManagerSecretVersion"},
+	"network":                   {"networkRef", "ComputeNetwork"},
+	"nodeGroup":                 {"nodeGroupRef", "ComputeNodeGroup"},
+	"policyName":                {"policyNameRef", "ComputeResourcePolicy"},
+	"privateEndpointSubnetwork": {"privateEndpointSubnetworkRef", "ComputeSubnetwork"},
+	"secretUri":                 {"secretRef", "SecretManagerSecretVersion"},
+	"serviceAccount":            {"serviceAccountRef", "IAMServiceAccount"},
+	"subnetwork":                {"subnetworkRef", "ComputeSubnetwork"},
+	"topic":                     {"topicRef", "PubSubTopic"},
+}
+
+// fromMetadata holds the cluster's provider fields that come from outside its spec.
+var fromMetadata = map[string]string{
+	"resourceLabels":        "metadata.labels",
+	"removeDefaultNodePool": annotationField(removeDefaultPool),
+}
+
+const (
+	legacyWorkloadPool = "workloadIdentityConfig.identityNamespace"
+	workloadPool       = "workloadIdentityConfig.workloadPool"
+)
+
+var (
+	clusterCRD = sync.OnceValue(func() *crd { return newCRD(clusterKind, clusterProfile()) })
+	poolCRD    = sync.OnceValue(func() *crd { return newCRD(poolKind, provider.Pool()) })
+	// Before 1.150 the two names of an encrypted database counted as a difference.
+	clusterCRDBefore150 = sync.OnceValue(func() *crd {
+		profile := clusterProfile()
+		profile.Root.Find("databaseEncryption.state").Same = nil
+		return newCRD(clusterKind, profile)
+	})
+)
+
+func clusterProfile() *controller.Profile {
+	profile := provider.Cluster()
+	profile.Root.Remove("nodeConfig.windowsNodeConfig")
+	identity := profile.Root.Find("workloadIdentityConfig")
+	identity.Fields = append(identity.Fields, controller.New("identityNamespace", controller.String, 0).At(controller.Local))
+	return profile
+}
+
+func crdFor(kind string, release release) *crd {
+	switch {
+	case kind == poolKind:
+		return poolCRD()
+	case release.before(150):
+		return clusterCRDBefore150()
+	}
+	return clusterCRD()
+}
+
+func newCRD(kind string, profile *controller.Profile) *crd {
+	c := &crd{Profile: profile, kind: kind, keys: map[*controller.Field]map[string]*controller.Field{}, references: map[*controller.Field]string{}}
+	profile.Root.Source = "spec"
+	profile.Compile(func(f *controller.Field) string {
+		ref, isReference := references[f.Path]
+		if !isReference {
+			ref, isReference = references[f.Name]
+		}
+		switch {
+		case isReference:
+			c.references[f] = ref.kind
+			return ref.key
+		case f.Path == "name":
+			return "resourceID"
+		}
+		return f.Name
+	})
+	c.index(profile.Root)
+	return c
+}
+
+func (c *crd) index(block *controller.Field) {
+	c.keys[block] = map[string]*controller.Field{}
+	for _, f := range block.Fields {
+		if source, elsewhere := fromMetadata[f.Path]; elsewhere {
+			f.Source = source
+			continue
+		}
+		c.keys[block][f.Key] = f
+		if f.Fields != nil {
+			c.index(f)
+		}
+	}
+}
+
+// requires reports whether the CRD demands a field. It is laxer than the provider in two places.
+func requires(f *controller.Field) bool {
+	return f.Is(controller.Required) && !tree.Within(f.Path, "nodeConfig.containerdConfig") && f.Path != "queuedProvisioning.enabled"
+}
+
+// release is a Config Connector version. The zero value is the one that the tables describe.
+type release struct{ minor int }
+
+func parseRelease(text string) release {
+	version, _ := gke.ParseVersion(text)
+	return release{version.Minor}
+}
+
+func (r release) before(minor int) bool { return r.minor > 0 && r.minor < minor }

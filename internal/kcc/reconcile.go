@@ -1,0 +1,160 @@
+package kcc
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/controller"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// compare reads a resource and finds what a reconcile wants to change. applied is the config of the
+// last successful reconcile, or nil.
+func (a *admitted) compare(cluster *gke.Cluster, applied tree.Object, mode config.ApplyMode) *controller.Diff {
+	state := a.read(cluster, applied)
+	wanted := overlay(a.crd.Root, state, a.config, a.ignored(state, mode))
+	if state != nil && a.config["removeDefaultNodePool"] == true && annotation(a.Object, allowNodeConfig) == "true" && !a.scope.release.before(152) {
+		delete(wanted, "nodeConfig")
+	}
+	return a.crd.Compare(state, wanted)
+}
+
+func (a *admitted) read(cluster *gke.Cluster, applied tree.Object) tree.Object {
+	if a.pathAsCluster() {
+		return nil
+	}
+	// What GKE does not return is read from the manifest itself if it is immutable or a directive,
+	// and else from what was last applied.
+	remembered := a.config
+	if !tree.Equal(applied, a.config) {
+		remembered = maps.Clone(a.config)
+		for _, f := range a.crd.Root.Fields {
+			if f.Name == "minMasterVersion" || applied != nil && !f.Is(controller.Unread) && f.Name != "networkConfig" {
+				remembered[f.Name] = applied[f.Name]
+			}
+		}
+	}
+	state := a.crd.Read(cluster, a.address, remembered)
+	if state != nil {
+		a.hideForeignTaints(state, applied)
+		a.keepLease(state)
+	}
+	return state
+}
+
+// pathAsCluster reports whether clusterRef.external is a path. It is pasted into the pool's ID, so
+// the pool is never found.
+func (m *manifest) pathAsCluster() bool {
+	_, isPath := gke.ParseAddress(tree.String(m.spec(), "clusterRef.external"))
+	return isPath
+}
+
+// hideForeignTaints keeps only the taints whose keys were last applied, so GKE's own cause no update.
+func (a *admitted) hideForeignTaints(state, applied tree.Object) {
+	taints := tree.List(state, "nodeConfig.taint")
+	if taints == nil {
+		return
+	}
+	known := tree.List(applied, "nodeConfig.taint")
+	if a.scope.release.before(154) {
+		known = tree.List(a.config, "nodeConfig.taint")
+	}
+	if a.scope.release.before(122) {
+		return
+	}
+	taints = slices.DeleteFunc(taints, func(taint any) bool {
+		return !slices.ContainsFunc(known, func(own any) bool { return tree.Equal(tree.Get(own, "key"), tree.Get(taint, "key")) })
+	})
+	if tree.Set(state, "nodeConfig.taint", taints); len(taints) == 0 {
+		tree.Delete(state, "nodeConfig.taint")
+	}
+}
+
+// keepLease takes a lease that GKE holds for the controller's own.
+func (a *admitted) keepLease(state tree.Object) {
+	own, held := tree.Child(a.config, "resourceLabels"), tree.Child(state, "resourceLabels")
+	for _, key := range leaseLabels {
+		if own[key] != nil && held[key] != nil {
+			held = maps.Clone(held)
+			held[key], state["resourceLabels"] = own[key], held
+		}
+	}
+}
+
+// An omission is a field that the controller leaves to GKE once the resource exists, unless
+// kubectl's last-applied annotation, which only client-side apply writes, names it.
+type omission struct {
+	kind, path string
+	// while is the setting that hands the field to GKE, in words.
+	while string
+	holds func(config, state tree.Object) bool
+}
+
+func always(_, _ tree.Object) bool { return true }
+
+var omissions = []omission{
+	{clusterKind, "nodeVersion", "beside releaseChannel", func(config, _ tree.Object) bool { return config["releaseChannel"] != nil }},
+	{clusterKind, "nodeConfig", "while the cluster has no pool", func(config, state tree.Object) bool {
+		return config["removeDefaultNodePool"] == true && state["nodeConfig"] == nil
+	}},
+	{poolKind, "version", "beside autoUpgrade", func(config, _ tree.Object) bool { return tree.Bool(config, "management.autoUpgrade") }},
+	{poolKind, "nodeCount", "beside autoscaling", func(config, _ tree.Object) bool { return config["autoscaling"] != nil }},
+	{poolKind, "initialNodeCount", "after creation", always},
+	{poolKind, "nodeConfig.kubeletConfig", "where the pool has no such block yet", always},
+	{poolKind, "nodeConfig.linuxNodeConfig", "where the pool has no such block yet", always},
+	{poolKind, "nodeConfig.windowsNodeConfig", "where the pool has no such block yet", always},
+}
+
+func (a *admitted) ignored(state tree.Object, mode config.ApplyMode) []omission {
+	if state == nil || mode == config.ClientSide {
+		return nil
+	}
+	var ignored []omission
+	for _, o := range omissions {
+		if o.kind == a.Kind && tree.Get(a.config, o.path) != nil && o.holds(a.config, state) {
+			ignored = append(ignored, o)
+		}
+	}
+	return ignored
+}
+
+// overlay lays a manifest over the state, so that what it leaves out keeps GKE's value. A block
+// with nothing in it is dropped from both, and an empty list or map clears the field.
+func overlay(block *controller.Field, state, declared tree.Object, ignored []omission) tree.Object {
+	wanted := make(tree.Object, max(len(state), len(declared)))
+	for _, f := range block.Fields {
+		held, value := state[f.Name], declared[f.Name]
+		if held == nil && value == nil {
+			continue
+		}
+		// Below an ignored block, the manifest still reaches the blocks that GKE already has.
+		if slices.ContainsFunc(ignored, func(o omission) bool {
+			return o.path == f.Path && f.Type != controller.Block || tree.Within(f.Path, o.path) && f.Fields != nil && held == nil
+		}) {
+			value = nil
+		}
+		if value = overlayField(f, held, value, ignored); value != nil {
+			wanted[f.Name] = value
+		}
+	}
+	return wanted
+}
+
+func overlayField(f *controller.Field, held, declared any, ignored []omission) any {
+	switch {
+	case tree.IsUnknown(declared):
+		return declared
+	case f.Type == controller.Block && (declared != nil || !tree.IsUnknown(held)):
+		if block := overlay(f, tree.Child(held, ""), tree.Child(declared, ""), ignored); len(block) > 0 || len(tree.Child(declared, "")) > 0 {
+			return block
+		}
+		return nil
+	case declared == nil:
+		return held
+	case f.Type >= controller.Strings && tree.IsZero(declared):
+		return nil
+	}
+	return declared
+}

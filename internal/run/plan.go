@@ -1,0 +1,86 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/engine"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/kcc"
+	"github.com/gkeplan/gkeplan/internal/live"
+	"github.com/gkeplan/gkeplan/internal/load"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/policy"
+	"github.com/gkeplan/gkeplan/internal/source"
+	"github.com/gkeplan/gkeplan/rules"
+)
+
+// Plan reads the files and plans the change.
+func Plan(ctx context.Context, options Options) (*plan.Plan, error) {
+	pair, err := source.Open(ctx, source.Options{
+		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin, Base: options.Base, Staged: options.Staged,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer pair.Close()
+	cfg, err := config.Find(pair, options.path(options.ConfigFile))
+	if err != nil {
+		return nil, err
+	}
+	return Pair(ctx, pair, cfg, options)
+}
+
+// Pair plans files that are already open.
+func Pair(_ context.Context, pair *source.Pair, cfg *config.Config, options Options) (*plan.Plan, error) {
+	change, err := load.Read(pair, cfg)
+	if err != nil {
+		return nil, err
+	}
+	var state *gke.Live
+	if options.LiveFile != "" {
+		data, err := source.ReadFile(options.path(options.LiveFile))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", options.LiveFile, err)
+		}
+		if state, err = live.Parse(options.LiveFile, data); err != nil {
+			return nil, err
+		}
+	}
+	result, err := Change(change, cfg, state, options)
+	if err == nil && state != nil {
+		result.Live = &plan.LiveState{Source: options.LiveFile}
+	}
+	return result, err
+}
+
+// Change plans objects that are already loaded, and the work of other controllers. state may be nil.
+func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Options, others ...check.Work) (*plan.Plan, error) {
+	judge, err := policy.New(rules.Catalogue(), cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, unit := range change.Units {
+		unit.Settings = options.Settings.Over(unit.Settings)
+	}
+	result := engine.Plan(engine.Options{
+		Policy: judge, Lint: change.Base == "", AllowDelete: slices.Concat(cfg.AllowDelete, options.AllowDelete),
+	}, append([]check.Work{kcc.Work(change, state)}, others...)...)
+	if change.Base != "" {
+		result.Base = cmp.Or(options.BaseLabel, change.Base)
+	}
+	return result, nil
+}
+
+// path resolves a file that the user named against the working directory.
+func (o Options) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(o.Dir, name)
+}
