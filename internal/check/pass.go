@@ -57,12 +57,7 @@ func (p *Pass) Report(apiPath, format string, args ...any) *Report {
 	if written {
 		fact = Fact{Value: fact.Value}
 	}
-	report := p.ReportField(field, format, args...).Given(fact)
-	// GKE runs the resource as it is, and is asked for nothing that it could refuse.
-	if !p.rule.AboutController && p.Before != nil && isLive(p.Group.Before) && p.Outcome == plan.OK && len(p.Calls) == 0 {
-		report.AtMost(plan.Warning)
-	}
-	return report
+	return p.ReportField(field, format, args...).Given(fact)
 }
 
 // ReportField records a finding at one of the controller's own fields. It rests on every argument

@@ -36,8 +36,8 @@ type expression struct {
 }
 
 // compile turns policies into rules.
-func compile(policies []config.Policy) ([]check.Rule, error) {
-	if len(policies) == 0 {
+func compile(cfg *config.Config) ([]check.Rule, error) {
+	if len(cfg.Policies) == 0 {
 		return nil, nil
 	}
 	env, err := cel.NewEnv(append(declarations(),
@@ -45,11 +45,11 @@ func compile(policies []config.Policy) ([]check.Rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting CEL: %w", err)
 	}
-	rules := make([]check.Rule, len(policies))
-	for i, policy := range policies {
-		rule, err := newTeamRule(env, policy)
+	rules := make([]check.Rule, len(cfg.Policies))
+	for i, policy := range cfg.Policies {
+		rule, key, err := newTeamRule(env, policy)
 		if err != nil {
-			return nil, fmt.Errorf("policy %q: %w", policy.Name, err)
+			return nil, cfg.Errorf(fmt.Sprintf("policies[%d].%s", i, key), "policy %q: %s: %w", policy.Name, key, err)
 		}
 		rules[i] = check.Rule{
 			Name: policy.Name, Set: teamSet, Severity: rule.Severity, Remedy: policy.Remedy,
@@ -59,33 +59,30 @@ func compile(policies []config.Policy) ([]check.Rule, error) {
 	return rules, nil
 }
 
-func newTeamRule(env *cel.Env, policy config.Policy) (*teamRule, error) {
-	rule := &teamRule{Policy: policy}
+// newTeamRule also returns the key that an error is about.
+func newTeamRule(env *cel.Env, policy config.Policy) (rule *teamRule, key string, err error) {
+	rule = &teamRule{Policy: policy}
 	rule.Severity = cmp.Or(policy.Severity, plan.Error)
 	rule.Message = cmp.Or(oneLine(policy.Message), "the policy requires "+oneLine(policy.Require))
-	var err error
 	switch {
 	case policy.Name == "" || strings.ContainsAny(policy.Name, " \t\r\n,:="):
-		return nil, errors.New("name must be one word, such as no-spot-nodes")
-	case rule.Severity.Rank() == 0:
-		return nil, fmt.Errorf("severity is %q, not error, warning or info", policy.Severity)
+		return nil, "name", errors.New("it must be one word, such as no-spot-nodes")
 	case strings.TrimSpace(policy.Require) == "":
-		return nil, errors.New("require is missing")
+		return nil, "require", errors.New("it is missing")
 	case policy.Match != "":
 		if rule.match, err = newExpression(env, policy.Match); err != nil {
-			return nil, fmt.Errorf("match: %w", err)
+			return nil, "match", err
 		}
 	}
-	if rule.require, err = newExpression(env, policy.Require); err != nil {
-		return nil, fmt.Errorf("require: %w", err)
-	}
-	return rule, nil
+	rule.require, err = newExpression(env, policy.Require)
+	return rule, "require", err
 }
 
 func newExpression(env *cel.Env, text string) (*expression, error) {
 	ast, issues := env.Compile(text)
-	if issues.Err() != nil {
-		return nil, issues.Err()
+	if faults := issues.Errors(); len(faults) > 0 {
+		at := faults[0].Location
+		return nil, fmt.Errorf("%s (at %d:%d of the expression)", faults[0].Message, at.Line(), at.Column()+1)
 	}
 	if result := ast.OutputType(); !result.IsAssignableType(cel.BoolType) {
 		return nil, fmt.Errorf("the expression gives %s, not true or false", result)

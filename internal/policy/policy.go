@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/config"
@@ -31,7 +32,7 @@ func New(catalogue []check.Rule, cfg *config.Config) (*Policy, error) {
 	if cfg == nil {
 		cfg = &config.Config{}
 	}
-	own, err := compile(cfg.Policies)
+	own, err := compile(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +42,7 @@ func New(catalogue []check.Rule, cfg *config.Config) (*Policy, error) {
 	for i := range all {
 		rule := &all[i]
 		if p.known[rule.Name] != nil {
-			return nil, fmt.Errorf("policies: there is already a rule named %q", rule.Name)
+			return nil, cfg.Errorf(fmt.Sprintf("policies[%d].name", i-len(catalogue)), "there is already a rule named %q", rule.Name)
 		}
 		p.known[rule.Name] = rule
 		if rule.Set != "" && rule.Set != teamSet && !slices.Contains(sets, rule.Set) {
@@ -61,16 +62,17 @@ func New(catalogue []check.Rule, cfg *config.Config) (*Policy, error) {
 
 func (p *Policy) validate(cfg *config.Config, sets []string) error {
 	var faults []error
-	for _, set := range cfg.RuleSets {
+	for i, set := range cfg.RuleSets {
 		if !slices.Contains(sets, set) {
-			faults = append(faults, fmt.Errorf("ruleSets: there is no set %q%s", set, cmp.Or(suggest(set, sets), fmt.Sprintf("; the sets are %q", sets))))
+			advice := cmp.Or(suggest(set, sets), "; the sets are "+strings.Join(sets, " and "))
+			faults = append(faults, cfg.Errorf(fmt.Sprintf("ruleSets[%d]", i), "there is no rule set %q%s", set, advice))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Severities)) {
 		if p.known[name] == nil {
-			faults = append(faults, fmt.Errorf("severities: %s", p.noSuchRule(name)))
+			faults = append(faults, cfg.Errorf("severities."+name, "%s", p.noSuchRule(name)))
 		} else if severity := cfg.Severities[name]; severity != off && severity.Rank() == 0 {
-			faults = append(faults, fmt.Errorf("severities: %s is %q, not error, warning, info or off", name, severity))
+			faults = append(faults, cfg.Errorf("severities."+name, "the severity of %s is %q, not error, warning, info or off", name, severity))
 		}
 	}
 	return errors.Join(faults...)
