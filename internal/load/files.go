@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -65,7 +66,7 @@ func (f *files) read(name string) (base, head *file) {
 		return head, head
 	}
 	baseData, baseErr := f.pair.Base.Read(name)
-	if errors.Is(baseErr, headErr) && bytes.Equal(yamldoc.Text(baseData), yamldoc.Text(headData)) {
+	if fmt.Sprint(baseErr) == fmt.Sprint(headErr) && bytes.Equal(yamldoc.Text(baseData), yamldoc.Text(headData)) {
 		return head, head
 	}
 	base = f.parse(f.pair.Base, name, baseData, baseErr)

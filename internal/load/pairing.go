@@ -56,7 +56,7 @@ func strays(s, other *side) []stray {
 			opposite = index(other.units[dir].objects)
 		}
 		for _, o := range u.objects {
-			if o.IsGKE() && opposite[o.identity()] == nil {
+			if o.IsGKE() && opposite[o.identity()] == nil && !other.mayHold(u, o) {
 				found = append(found, stray{o, u})
 			}
 		}
@@ -116,7 +116,7 @@ func redrawn(base, head *side, from, to stray) bool {
 	if from.unit.loose || to.unit.loose {
 		return sameFile || gone && to.unit.loose || fresh && from.unit.loose
 	}
-	return sameFile && (gone && head.tree.IsDir(from.unit.dir) || fresh && base.tree.IsDir(to.unit.dir))
+	return sameFile && head.tree.IsDir(from.unit.dir) && (gone || fresh && base.tree.IsDir(to.unit.dir))
 }
 
 // carryReferences brings along the objects of the old unit that the new one also has at head.

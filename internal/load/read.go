@@ -27,7 +27,8 @@ func Read(pair *source.Pair, cfg *config.Config) (*Change, error) {
 	}
 	inParallel(sides, (*side).list)
 	inParallel(slices.Concat(head.candidates, base.candidates), func(c candidate) { files.get(c.Name) })
-	head.gather(nil)
+	inParallel(sides, (*side).findOverlays)
+	head.gather(base)
 	if pair.Base != nil {
 		base.gather(head)
 	}

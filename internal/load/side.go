@@ -22,9 +22,11 @@ type side struct {
 	files  *files
 	config *config.Config
 
-	folders    map[string]*folder
-	candidates []candidate
-	units      map[string]*draft
+	folders        map[string]*folder
+	kustomizations map[string]*kustomization
+	overlays       map[string]*overlay
+	candidates     []candidate
+	units          map[string]*draft
 
 	findings []plan.Finding
 	gaps     []plan.Gap
@@ -48,6 +50,10 @@ type draft struct {
 	broken  *obstacle
 }
 
+func newDraft(dir string) *draft {
+	return &draft{dir: dir, rendered: map[*kptPackage]bool{}}
+}
+
 // obstacle is something in a Kptfile or kustomization that stands in the way of rendering.
 type obstacle struct {
 	position plan.Position
@@ -60,6 +66,7 @@ func newSide(from *source.Tree, files *files, cfg *config.Config) *side {
 	return &side{
 		tree: from, isBase: from != files.pair.Head, files: files, config: cfg,
 		folders: map[string]*folder{}, units: map[string]*draft{},
+		kustomizations: map[string]*kustomization{}, overlays: map[string]*overlay{},
 	}
 }
 
@@ -81,14 +88,14 @@ func (s *side) position(name string, line int) plan.Position {
 
 func (s *side) unit(dir string) *draft {
 	if s.units[dir] == nil {
-		s.units[dir] = &draft{dir: dir, rendered: map[*kptPackage]bool{}}
+		s.units[dir] = newDraft(dir)
 	}
 	return s.units[dir]
 }
 
-// gather sorts the files into units and renders them. Head is the other side, if this one is the base.
-func (s *side) gather(head *side) {
-	listed := s.buildKustomizations(head)
+// gather sorts the files into units and renders them. The head goes first.
+func (s *side) gather(other *side) {
+	listed := s.buildOverlays(other)
 	var templates []string
 	for _, c := range withoutLinkedCopies(s.candidates) {
 		place, f := s.folder(path.Dir(c.Name)), s.file(c.Name)
@@ -101,8 +108,8 @@ func (s *side) gather(head *side) {
 			templates = append(templates, c.Name)
 		case f.err != nil || c.Err != nil:
 			s.unreadable(c, f)
-		case place.kustomization != "":
-			s.unlisted(c.Name, place.kustomization)
+		case s.overlays[place.kustomization] != nil:
+			s.unlisted(c.Name, s.overlays[place.kustomization])
 		default:
 			u := s.unit(cmp.Or(place.unit, c.loose))
 			u.loose = place.unit == ""
@@ -178,11 +185,11 @@ func (s *side) unreadable(c candidate, f *file) {
 	s.findings = append(s.findings, finding)
 }
 
-func (s *side) unlisted(name, kustomization string) {
+func (s *side) unlisted(name string, beside *overlay) {
 	objects := s.file(name).objects
-	if i := slices.IndexFunc(objects, (*Object).IsGKE); i >= 0 {
+	if i := slices.IndexFunc(objects, (*Object).IsGKE); i >= 0 && beside.broken == nil {
 		s.findings = append(s.findings, plan.Finding{
-			Rule: "unlisted-manifest", Severity: plan.Warning, Unit: s.label(kustomization), Position: objects[i].Position,
+			Rule: "unlisted-manifest", Severity: plan.Warning, Unit: s.label(beside.dir), Position: objects[i].Position,
 			Message: fmt.Sprintf("No kustomization lists %s, so it is not deployed.", s.label(name)),
 		})
 	}
@@ -232,8 +239,13 @@ func (s *side) reportObstacles(u *draft, inputs []string) {
 	}
 	u.objects = nil
 	s.doubts = append(s.doubts, doubt{unit: u.dir, files: inputs})
-	if len(u.skipped) > 0 && slices.ContainsFunc(u.skipped, func(step obstacle) bool { return step.hides }) {
+	if slices.ContainsFunc(u.skipped, func(step obstacle) bool { return step.hides }) {
 		return // it may well render with what was left out
+	}
+	if slices.ContainsFunc(s.findings, func(f plan.Finding) bool {
+		return f.Rule == "unreadable-file" && f.Severity == plan.Error && f.Position == u.broken.position
+	}) {
+		return
 	}
 	finding := plan.Finding{Rule: "unrenderable-unit", Severity: plan.Warning, Unit: s.label(u.dir), Position: u.broken.position}
 	at := ""
