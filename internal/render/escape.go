@@ -64,8 +64,8 @@ func clip(text string, limit int) string {
 // maxSpan keeps one huge value from crowding the rest out of a comment.
 const maxSpan = 1500
 
-// code writes untrusted text as a Markdown code span, in which GitHub links and mentions nothing.
-func code(text string) string {
+// Code writes untrusted text as a Markdown code span, in which GitHub links and mentions nothing.
+func Code(text string) string {
 	text = strings.ReplaceAll(Line(clip(text, maxSpan)), "<!--", `<\!--`)
 	if strings.TrimSpace(text) == "" {
 		return "` `"
@@ -95,7 +95,7 @@ func prose(text string) string {
 	for i, word := range words {
 		switch {
 		case strings.ContainsAny(word, "@$:.#-") && activeWord().MatchString(word):
-			words[i] = code(word)
+			words[i] = Code(word)
 		case strings.Contains(word, "_") && !strings.ContainsAny(word, "&<>\\`*[]~") && onlyInnerUnderscores(word):
 			// COS_CONTAINERD needs no escape, and stays searchable without one.
 		default:

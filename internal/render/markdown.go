@@ -10,7 +10,7 @@ import (
 )
 
 // This file writes each part of a comment; fit.go chooses the parts. Untrusted text goes through
-// code or prose, and never starts a line.
+// Code or prose, and never starts a line.
 
 func (t tone) icon(calmIcon string) string {
 	return [...]string{calmIcon, "⚠️ ", "❌ "}[t]
@@ -21,14 +21,14 @@ func markdownVerdict(p *plan.Plan) string {
 	for i, alarm := range v.alarms {
 		v.alarms[i] = "**" + alarm + "**"
 	}
-	facts := strings.Join(slices.Concat(v.alarms, v.notes, comparison(p, code)), " · ")
+	facts := strings.Join(slices.Concat(v.alarms, v.notes, comparison(p, Code)), " · ")
 	return "## " + v.tone.icon("✅ ") + v.headline + "\n" + unless(facts == "", "\n"+facts+"\n")
 }
 
 func codes(texts ...string) []string {
 	texts = nonEmpty(texts...)
 	for i, text := range texts {
-		texts[i] = code(text)
+		texts[i] = Code(text)
 	}
 	return texts
 }
@@ -47,7 +47,7 @@ func markdownFinding(f plan.Finding) string {
 	if f.Remedy != "" && !f.Preexisting {
 		text += "  **Remedy:** " + prose(f.Remedy) + "<br>\n"
 	}
-	where := nonEmpty(markdownName(f.Resource, f.Unit), strings.Join(codes(position(f.Position)), ""), "rule "+code(f.Rule))
+	where := nonEmpty(markdownName(f.Resource, f.Unit), strings.Join(codes(position(f.Position)), ""), "rule "+Code(f.Rule))
 	return text + "  <sub>" + strings.Join(where, " · ") + "</sub>\n"
 }
 
@@ -77,11 +77,11 @@ func markdownDetail(r *plan.Resource) string {
 		out.WriteString("\n| Field | Before | After | Effect |\n|---|---|---|---|\n")
 	}
 	for _, change := range r.Changes {
-		out.WriteString(tableRow(code(change.Field), code(value(change.Before))+unless(!change.Assumed, " (assumed)"),
-			code(value(change.After)), prose(effect(r, change))))
+		out.WriteString(tableRow(Code(change.Field), Code(value(change.Before))+unless(!change.Assumed, " (assumed)"),
+			Code(value(change.After)), prose(effect(r, change))))
 	}
 	for _, s := range steps(r) {
-		fmt.Fprintf(&out, "%s%d. %s: %s%s", unless(s.number > 1, "\n"), s.number, code(s.RPC),
+		fmt.Fprintf(&out, "%s%d. %s: %s%s", unless(s.number > 1, "\n"), s.number, Code(s.RPC),
 			disruptionTone(s.Impact.Kind).icon(""), prose(impact(s.Impact)))
 		if s.loop {
 			out.WriteString("<br>🔁 **" + s.when + "**")
@@ -105,7 +105,7 @@ func markdownRequests(r *plan.Resource) string {
 	var out strings.Builder
 	out.WriteString("\n<details><summary>Request" + unless(len(all) == 1, "s") + "</summary>\n")
 	for _, s := range all {
-		fmt.Fprintf(&out, "\nCall %d: %s\n", s.number, code(s.Method+" "+s.Path))
+		fmt.Fprintf(&out, "\nCall %d: %s\n", s.number, Code(s.Method+" "+s.Path))
 		if s.Body == nil {
 			continue
 		}
@@ -114,4 +114,9 @@ func markdownRequests(r *plan.Resource) string {
 		out.WriteString("\n```json\n" + strings.ReplaceAll(inertJSON(string(body)), "`", `\u0060`) + "\n```\n")
 	}
 	return out.String() + "\n</details>\n"
+}
+
+// MarkdownFailure stands in for the plan of a run that could not make one.
+func MarkdownFailure(err error) string {
+	return "## ❌ GKE plan failed\n\nNothing was checked: " + prose(err.Error()) + "\n"
 }

@@ -33,7 +33,7 @@ func SARIF(w io.Writer, p *plan.Plan, rules []check.Rule, version string) error 
 	results, notices := []any{}, []any{}
 	for _, f := range p.Findings[:min(len(p.Findings), maxSARIFResults)] {
 		if f.File == "" { // code scanning refuses the whole file if a result has no location
-			notices = append(notices, sarifNotice(f.Severity, sentence(f)+" ["+f.Rule+"]"))
+			notices = append(notices, sarifNotice(f.Severity, Sentence(f)+" ["+f.Rule+"]"))
 			continue
 		}
 		declare(check.Rule{Name: f.Rule, Severity: f.Severity, Remedy: f.Remedy}) // a team's own policy
@@ -76,7 +76,7 @@ func sarifRule(rule check.Rule) tree.Object {
 func sarifResult(f plan.Finding, ruleIndex int, compared bool) tree.Object {
 	line, column := max(f.Line, 1), max(f.Column, 1)
 	result := tree.Object{
-		"ruleId": f.Rule, "ruleIndex": ruleIndex, "level": sarifLevel(f.Severity), "message": sarifMessage(sentence(f)),
+		"ruleId": f.Rule, "ruleIndex": ruleIndex, "level": sarifLevel(f.Severity), "message": sarifMessage(Sentence(f)),
 		"locations": []any{tree.Object{"physicalLocation": tree.Object{
 			"artifactLocation": tree.Object{"uri": (&url.URL{Path: f.File}).String()},
 			"region":           tree.Object{"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1},
@@ -103,8 +103,8 @@ func sarifLevel(severity plan.Severity) string {
 	return [...]string{"note", "warning", "error"}[severityTone(severity)]
 }
 
-// sentence is a finding for a place that shows its position and rule separately.
-func sentence(f plan.Finding) string {
+// Sentence is a finding for a place that shows its position and rule separately.
+func Sentence(f plan.Finding) string {
 	text := strings.Join(nonEmpty(inUnit(f.Resource, f.Unit), f.Message), ": ")
 	if f.Remedy == "" {
 		return text

@@ -1,4 +1,4 @@
-// Package render writes a plan as text, Markdown, JSON, SARIF or workflow annotations, and reads
+// Package render writes a plan as text, Markdown, JSON or SARIF, and reads
 // the JSON back. A plan file may come from a fork, so every string in a plan is untrusted.
 package render
 
@@ -65,9 +65,9 @@ func judge(p *plan.Plan) verdict {
 		disruptions := countDisruptions(p.Resources)
 		alarm(caution, disruptions...)
 		alarm(caution, problems...)
-		if slices.ContainsFunc(p.Resources, func(r *plan.Resource) bool { return r.Blocked() && r.Action != plan.NoAction }) {
+		if slices.ContainsFunc(p.Resources, func(r *plan.Resource) bool { return resourceTone(r) > calm }) {
 			v.tone = max(v.tone, caution)
-		} else if len(disruptions) == 0 && v.tone == calm && len(p.Incomplete) == 0 && p.HasChanges() {
+		} else if !p.Failed && len(p.Incomplete) == 0 && len(worstFirst(p)) > 0 {
 			v.notes = append(v.notes, "no disruption")
 		}
 	}
