@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/check"
@@ -197,7 +198,7 @@ func checkFit(p *check.Pass, name string, addresses int, users []rangeUser) {
 	if declarerOf(p, culprit.pool) != p.Resource {
 		return
 	}
-	room := fmt.Sprintf("%d nodes", max(addresses, 0)/culprit.perNode)
+	room := strconv.Itoa(max(addresses, 0) / culprit.perNode)
 	if slices.ContainsFunc(users, func(user rangeUser) bool { return user.perNode != culprit.perNode }) {
 		room = fmt.Sprintf("%d of the %d addresses that they take", addresses, most)
 	}

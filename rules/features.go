@@ -105,7 +105,7 @@ var featureRules = []check.Rule{
 		Passing:     check.Example{Head: cluster + "  podSecurityPolicyConfig: {enabled: false}\n"},
 		Check: func(p *check.Pass) {
 			if p.Address.Kind() == gke.ClusterKind {
-				checkRemoved(p, block{object: p.Stated}, removedFromClusters)
+				checkRemovedFromCluster(p)
 			}
 			checkRemovedFromNodes(p)
 		},
@@ -148,8 +148,7 @@ func checkAutopilot(p *check.Pass) {
 			Given(mode).Remedy("Use the region %s.", gke.Region(p.Address.Location))
 	}
 	for _, s := range notOnAutopilot {
-		// A controller leaves out a false that it does not force, so that is read as false too.
-		if value := tree.Get(p.Stated, s.path); (value == s.value || value == nil && s.value == false) && p.Written(s.path) {
+		if writes(p, s.path, s.value) {
 			p.Report(s.path, "%s cannot be %v on Autopilot", p.Name(s.path), s.value).Given(mode)
 		}
 	}
@@ -164,11 +163,11 @@ func checkAutopilot(p *check.Pass) {
 
 func checkPrerequisites(p *check.Pass) {
 	needs := func(feature setting, what string, fact check.Fact, met bool, severity plan.Severity) {
-		if !met && p.Written(feature.path) {
+		if !met {
 			p.Report(feature.path, "%s is %v, which needs %s", p.Name(feature.path), feature.value, what).Given(fact).AtMost(severity)
 		}
 	}
-	on := func(feature setting) bool { return tree.Get(p.Stated, feature.path) == feature.value }
+	on := func(feature setting) bool { return writes(p, feature.path, feature.value) }
 	needsTelemetry := func(feature setting) {
 		for _, path := range [...]string{"loggingService", "monitoringService"} {
 			service := p.Own(path)
@@ -226,7 +225,9 @@ var checkRemovedFromNodes = onNodes(func(p *check.Pass, nodes block) {
 	case "WINDOWS_SAC", "WINDOWS_SAC_CONTAINERD":
 		p.Report(nodes.at("imageType"), "%s: Windows SAC images ended on 2022-08-09", p.Name(nodes.at("imageType"))).Remedy("Use WINDOWS_LTSC_CONTAINERD.")
 	}
-	checkRemoved(p, nodes, []removal{{setting{"linuxNodeConfig.cgroupMode", "CGROUP_MODE_V1"}, "cgroup v1 is deprecated since 1.31"}})
+	if path := "linuxNodeConfig.cgroupMode"; nodes.get(path) == "CGROUP_MODE_V1" {
+		p.Report(nodes.at(path), "%s: cgroup v1 is deprecated since 1.31", p.Name(nodes.at(path))).Remedy("Use CGROUP_MODE_V2.")
+	}
 	for i, gpu := range tree.List(nodes.object, "accelerators") {
 		if tree.String(gpu, "acceleratorType") == "nvidia-tesla-p100" {
 			p.Report(itemPath(nodes.at("accelerators"), i)+".acceleratorType", "support for P100 GPUs ended on 2026-09-15")
@@ -234,11 +235,10 @@ var checkRemovedFromNodes = onNodes(func(p *check.Pass, nodes block) {
 	}
 })
 
-func checkRemoved(p *check.Pass, parent block, removals []removal) {
-	for _, r := range removals {
-		value := parent.get(r.path)
-		if (r.value != nil && value == r.value || r.value == nil && !tree.IsZero(value)) && p.Written(parent.at(r.path)) {
-			p.Report(parent.at(r.path), "%s: %s", p.Name(parent.at(r.path)), r.fate)
+func checkRemovedFromCluster(p *check.Pass) {
+	for _, r := range removedFromClusters {
+		if r.value == nil && !tree.IsZero(tree.Get(p.Stated, r.path)) || r.value != nil && writes(p, r.path, r.value) {
+			p.Report(r.path, "%s: %s", p.Name(r.path), r.fate)
 		}
 	}
 }

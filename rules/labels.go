@@ -19,8 +19,8 @@ var labelRules = []check.Rule{
 			"and a key starts with a letter. Config Connector sends a cluster's Kubernetes labels, which allow more, as its Google Cloud labels.",
 		Remedy:   "Use lower-case letters, digits, underscores and hyphens only.",
 		Evidence: []string{gkeDocs + "how-to/creating-managing-labels"},
-		Failing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1.2}}\n"},
-		Passing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1-2, équipe: ''}}\n"},
+		Failing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1.2, goog-gke-node-pool-provisioning-model: on-demand}}\n"},
+		Passing:  check.Example{Head: pool + "  nodeConfig: {resourceLabels: {release: v1-2, goog-gke-node-pool-provisioning-model: on-demand}}\n"},
 		Check: func(p *check.Pass) {
 			checkResourceLabels(p, block{object: p.Stated})
 			checkNodeResourceLabels(p)

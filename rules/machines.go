@@ -242,7 +242,7 @@ func checkNodeOptions(p *check.Pass, nodes block) {
 	if nodes.get("spot") == true && nodes.get("preemptible") == true {
 		p.Report(nodes.at("preemptible"), "%s and %s are both true", p.Name(nodes.at("spot")), p.Name(nodes.at("preemptible")))
 	}
-	if nodes.get("gvnic.enabled") == false {
+	if nodes.get("gvnic") != nil && tree.IsZero(nodes.get("gvnic.enabled")) {
 		if machineType, name, known := machineOf(p, nodes); known && machineType.Series.NeedsGVNIC {
 			p.Report(nodes.at("gvnic.enabled"), "the machine type %s needs gVNIC, which is turned off", name).Remedy("Turn gVNIC on, or leave it to GKE.")
 		}

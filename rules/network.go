@@ -24,7 +24,7 @@ var networkRules = []check.Rule{
 		Remedy:   "Make the cluster VPC-native, or remove the field.",
 		Evidence: []string{apiDefinition, aliasIPsPage, isolationPage, podRangePage},
 		Failing:  check.Example{Head: cluster + "  networkingMode: ROUTES\n  defaultMaxPodsPerNode: 32\n"},
-		Passing:  check.Example{Head: cluster + "  networkingMode: VPC_NATIVE\n  ipAllocationPolicy: {}\n  defaultMaxPodsPerNode: 32\n"},
+		Passing:  check.Example{Head: cluster + "  networkingMode: VPC_NATIVE\n  ipAllocationPolicy: {clusterIpv4CidrBlock: /16}\n  defaultMaxPodsPerNode: 32\n"},
 		Check:    checkRoutesBased,
 	},
 	{

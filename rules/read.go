@@ -93,7 +93,13 @@ func isEdited(p *check.Pass, apiPath string) bool {
 
 // writes reports whether the declaration itself gives a value. Stated also holds the controller's defaults.
 func writes(p *check.Pass, apiPath string, value any) bool {
-	return tree.Get(p.Stated, apiPath) == value && p.Written(apiPath)
+	stated := tree.Get(p.Stated, apiPath)
+	if stated == nil && value == false {
+		// A request leaves out most fields that are false, and keeps the object around them.
+		parent, _ := tree.Split(apiPath)
+		return tree.Child(p.Stated, parent) != nil && p.Written(apiPath)
+	}
+	return stated == value && p.Written(apiPath)
 }
 
 // clusterUpdates yields each UpdateCluster call of the first two reconciles, and its update.

@@ -60,8 +60,8 @@ var reliabilityRules = []check.Rule{
 		Explanation: "The control plane cannot be upgraded again until the pool is.",
 		Remedy:      "Upgrade the pool.",
 		Evidence:    []string{googlePolicies, upgradingPage},
-		Failing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: '1.32'\n"},
-		Passing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: '1.33'\n"},
+		Failing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: 1.32.2-gke.1297000\n"},
+		Passing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: 1.33.8-gke.1026000\n"},
 		Check: onRunningPools(func(p *check.Pass, pool runningPool) {
 			nodes, nodesKnown := readVersion(tree.String(pool.object, "version"))
 			if control, known := readVersion(p.OfCluster(masterPath).Text()); known && nodesKnown && control.Minor-nodes.Minor >= 2 {

@@ -50,7 +50,7 @@ func checkComponents(p *check.Pass) {
 	if i := slices.Index(metrics, "WORKLOADS"); i >= 0 {
 		p.Report(itemPath(metricsPath, i), "%s has WORKLOADS, which was removed in 1.24", p.Name(metricsPath)).Remedy("Use managed Prometheus for workload metrics.")
 	}
-	if len(metrics) == 0 || !tree.IsZero(tree.Get(p.Stated, prometheusPath)) || !p.Written(prometheusPath) {
+	if len(metrics) == 0 || !writes(p, prometheusPath, false) {
 		return
 	}
 	for _, group := range [...]struct {

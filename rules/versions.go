@@ -69,7 +69,7 @@ var versionRules = []check.Rule{
 	{
 		Name: "control-plane-version-step", Severity: plan.Error, Kind: gke.ClusterKind,
 		Summary: "The control plane cannot move to that version from the one it runs.",
-		Explanation: "It rises one minor version at a time, stays within two of its oldest pool, and does not go back to an earlier minor. " +
+		Explanation: "It rises one minor version at a time, and stays within two of its oldest pool. " +
 			"Alpha clusters cannot be upgraded. Without live state this is a warning, since GKE may have upgraded the cluster already.",
 		Remedy:   "Raise the version by one minor in each change, and upgrade the pools in between.",
 		Evidence: []string{upgradingPage},
@@ -84,8 +84,8 @@ var versionRules = []check.Rule{
 			"With auto-upgrade on, GKE has refused a pool that was two behind, which is a warning.",
 		Remedy:   "Upgrade the control plane first, and keep the pool within one minor version of it.",
 		Evidence: []string{upgradingPage, providerIssues + "21116"},
-		Failing:  check.Example{Head: onMinor34 + next + pool + "  version: '1.35'\n"},
-		Passing:  check.Example{Head: onMinor34 + next + pool + "  version: '1.33'\n"},
+		Failing:  check.Example{Head: onMinor34 + next + pool + "  version: 1.35.2-gke.1485000\n"},
+		Passing:  check.Example{Head: onMinor34 + next + pool + "  version: 1.33.8-gke.1026000\n"},
 		Check:    onPools(checkSkew),
 	},
 	{
@@ -150,12 +150,8 @@ func checkVersionStep(p *check.Pass) {
 	if isNew(p) {
 		return
 	}
-	prior, asked := p.Prior(masterPath), tree.String(p.Stated, minMasterPath)
+	prior := p.Prior(masterPath)
 	from, fromKnown := readVersion(prior.Text())
-	if to, known := readVersion(asked); known && fromKnown && to.Minor < from.Minor && isLowered(p, to) {
-		p.Report(minMasterPath, "%s is lowered to %s, but the control plane cannot go back from 1.%d", p.Name(minMasterPath), asked, from.Minor).
-			AtMost(plan.Warning).Remedy("Restore the version. Going back a minor version takes a new cluster.")
-	}
 	for _, update := range clusterUpdates(p) {
 		to, known := readVersion(tree.String(update, "desiredMasterVersion"))
 		switch alpha := p.Own("enableKubernetesAlpha"); {
@@ -173,12 +169,6 @@ func checkVersionStep(p *check.Pass) {
 			}
 		}
 	}
-}
-
-// isLowered tells an edit from a floor that GKE's own upgrades have left behind.
-func isLowered(p *check.Pass, to gke.Version) bool {
-	old, known := readVersion(tree.String(p.OldInput, p.Name(minMasterPath)))
-	return known && to.Minor < old.Minor
 }
 
 func checkSkew(p *check.Pass, pool block) {

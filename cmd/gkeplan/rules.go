@@ -1,0 +1,67 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/rules"
+)
+
+func newRulesCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "rules",
+		Short: "List the rules",
+		Long:  "List every rule with its worst severity and its set. `gkeplan explain RULE` describes one.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			catalogue := check.Sorted(rules.Catalogue())
+			switch output {
+			case "text":
+				return listRules(command.OutOrStdout(), catalogue)
+			case "markdown":
+				return check.Reference(command.OutOrStdout(), catalogue)
+			case "json":
+				return encodeRules(command.OutOrStdout(), catalogue)
+			}
+			return fmt.Errorf("--output is %q, not text, markdown or json", output)
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "text", "text, markdown or json")
+	return command
+}
+
+func listRules(w io.Writer, catalogue []check.Rule) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RULE\tSEVERITY\tSET\tFINDS")
+	for _, rule := range catalogue {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.Name, rule.Severity, rule.SetName(), rule.Summary)
+	}
+	return table.Flush()
+}
+
+func encodeRules(w io.Writer, catalogue []check.Rule) error {
+	type entry struct {
+		Name        string        `json:"name"`
+		Severity    plan.Severity `json:"severity"`
+		Set         string        `json:"set"`
+		Summary     string        `json:"summary"`
+		Explanation string        `json:"explanation"`
+		Remedy      string        `json:"remedy"`
+		Evidence    []string      `json:"evidence"`
+	}
+	entries := make([]entry, len(catalogue))
+	for i, rule := range catalogue {
+		entries[i] = entry{rule.Name, rule.Severity, rule.SetName(), rule.Summary, rule.Explanation, rule.Remedy, rule.Evidence}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(entries)
+}
