@@ -11,6 +11,8 @@ import (
 func Catalogue() []check.Rule {
 	return slices.Concat(
 		inputRules,
+		admissionRules,
+		reconcileRules,
 		valueRules,
 		nameRules,
 		labelRules,
@@ -23,6 +25,8 @@ func Catalogue() []check.Rule {
 		telemetryRules,
 		versionRules,
 		maintenanceRules,
+		changeRules,
+		fightRules,
 		policyRules,
 		clusterSecurityRules,
 		nodeSecurityRules,

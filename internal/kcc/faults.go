@@ -83,6 +83,24 @@ func (s *simulation) reportRefusal(o *object, write controller.Write, err error)
 	o.report("reconcile-fails", field, "%s fails on every reconcile: %v", write.RPC, err).Remedy = remedy
 }
 
+const ipEndpoints = "controlPlaneEndpointsConfig.ipEndpointsConfig"
+
+// trustAppliedSizes drops the differences in ranges that were already applied by size alone, such
+// as /20. GKE allocated them from that size and cannot change them, so the live state is in doubt.
+func (o *object) trustAppliedSizes(diff *controller.Diff, round int) {
+	diff.Changes = slices.DeleteFunc(diff.Changes, func(change controller.Change) bool {
+		size := tree.String(change.After, "")
+		if !change.Replaces || !strings.HasPrefix(size, "/") || o.old == nil || tree.Get(o.old.config, change.Field.Path) != size {
+			return false
+		}
+		if round == 0 {
+			o.report("immutable-in-gke", change.Source, "%s is %s in the live state, not a %s: if GKE really holds that, every reconcile fails and no call is sent",
+				change.Source, shown(change.Field, change.Before), size).Severity = plan.Warning
+		}
+		return true
+	})
+}
+
 func (s *simulation) reportLoops(o *object) {
 	var reported []string
 	for _, write := range o.looped {
@@ -96,6 +114,10 @@ func (s *simulation) reportLoops(o *object) {
 			finding.Remedy, finding.Fix = o.endLoop(change)
 			if s.restsOnDefault(o, change) {
 				finding.Severity = plan.Warning
+			}
+			if tree.Within(change.Field.APIPath, ipEndpoints) && tree.Get(o.now.config, ipEndpoints+".enabled") == false {
+				finding.Severity, finding.Fix = plan.Warning, nil
+				finding.Remedy = "Remove it: the settings of the IP endpoint are left out of the call while that endpoint is off."
 			}
 		}
 	}

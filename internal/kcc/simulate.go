@@ -106,6 +106,7 @@ func (s *simulation) reconcile(o *object, round int) {
 		cluster = nil
 	}
 	diff := m.compare(cluster, o.applied, s.settings.ApplyMode)
+	o.trustAppliedSizes(diff, round)
 	writes, failure := m.crd.Writes(diff, o.Address, cluster)
 	if failure != nil && diff.Before == nil && s.reachedByEdits(o, failure) {
 		lenient := *m.crd.Profile

@@ -35,6 +35,11 @@ func removedWhileOff(old, next any, _ tree.Object) bool {
 	return next == nil && !tree.Bool(old, "enabled") && tree.Get(old, "evaluationMode") == nil
 }
 
+// privateWithoutIPEndpoint covers a cluster whose IP endpoint is off, for which GKE returns no public one.
+func privateWithoutIPEndpoint(_, next any, config tree.Object) bool {
+	return next == true && tree.Get(config, "controlPlaneEndpointsConfig.ipEndpointsConfig.enabled") == false
+}
+
 func sameLetters(old, next any, _ tree.Object) bool {
 	return asText(old) != "" && strings.EqualFold(asText(old), asText(next))
 }
@@ -122,6 +127,13 @@ func withoutZeroAccelerators(declared any) any {
 func bareWhenOff(sent any) any {
 	if object := tree.Child(sent, ""); tree.IsZero(object["enabled"]) {
 		maps.DeleteFunc(object, func(key string, _ any) bool { return key != "enabled" })
+	}
+	return sent
+}
+
+func nothingIfEmpty(sent any) any {
+	if tree.IsZero(sent) {
+		return nil
 	}
 	return sent
 }

@@ -1,0 +1,248 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+const (
+	lifecyclePage = gkeDocs + "concepts/managing-clusters"
+	dependsOn     = "config.kubernetes.io/depends-on"
+
+	withoutDefaultPool = annotatedCluster + "    cnrm.cloud.google.com/remove-default-node-pool: \"true\"\n" + clusterSpec
+	secondPool         = "apiVersion: container.cnrm.cloud.google.com/v1beta1\nkind: ContainerNodePool\nmetadata:\n  name: apps-v2\n" +
+		"  annotations: {cnrm.cloud.google.com/project-id: acme}\n" + poolSpec
+	olderMaster, newerMaster = "  minMasterVersion: 1.34.4-gke.100\n", "  minMasterVersion: 1.35.1-gke.100\n"
+	olderNodes, newerNodes   = "  version: 1.34.4-gke.100\n", "  version: 1.35.1-gke.100\n"
+	threeZones, twoZones     = "  nodeLocations: [europe-west1-b, europe-west1-c, europe-west1-d]\n", "  nodeLocations: [europe-west1-b, europe-west1-c]\n"
+)
+
+// changeRules are about what the planned calls do, for either controller.
+var changeRules = []check.Rule{
+	{
+		Name: "deletion", Severity: plan.Error, AboutController: true,
+		Summary: "The change deletes a cluster or a node pool.",
+		Explanation: "Removing or renaming a declaration deletes the resource with everything that runs on it. Config Connector " +
+			"has no deletion protection; its abandon policy counts only if the base already has it. Allow a deletion that is " +
+			"meant with --allow-delete or allowDelete.",
+		Remedy:   "Check that nothing needed runs there.",
+		Evidence: []string{connectorIssues + "6429"},
+		Failing:  check.Example{Base: bothKinds, Head: cluster},
+		Passing:  check.Example{Base: cluster + next + annotatedPool + "    cnrm.cloud.google.com/deletion-policy: abandon\n" + poolSpec, Head: cluster},
+		Check:    checkDeletion,
+	},
+	{
+		Name: "disruptive-update", Severity: plan.Warning,
+		Summary:     "A call recreates nodes, or takes a zonal cluster's API away.",
+		Explanation: "Pods are evicted node by node, at once or in the maintenance window. A zonal control plane is unreachable while it restarts.",
+		Remedy:      "Merge at a time when the workloads can take it, and check their disruption budgets.",
+		Evidence:    []string{lifecyclePage},
+		Failing:     check.Example{Base: pool + "  nodeConfig: {imageType: COS_CONTAINERD}\n", Head: pool + "  nodeConfig: {imageType: UBUNTU_CONTAINERD}\n"},
+		Passing:     check.Example{Base: pool + "  nodeConfig: {tags: [web]}\n", Head: pool + "  nodeConfig: {tags: [shop]}\n"},
+		Check: func(p *check.Pass) {
+			for i, call := range p.Calls {
+				if call.Impact.Kind == plan.NodesRecreated || call.Impact.Outage {
+					field := carriedBy(p.Resource, i)
+					p.ReportField(field, "changing %s %s", field, call.Impact.Summary)
+				}
+			}
+		},
+	},
+	{
+		Name: "pool-starts-empty", Severity: plan.Error, Kind: gke.PoolKind,
+		Summary: "An autoscaled pool is created with no nodes, below its minimum.",
+		Explanation: "Without a count the pool is created at size 0, and the autoscaler does not grow a pool to its minimum, only " +
+			"for pending Pods. It is an error where no other pool has nodes, since the whole cluster then starts without any.",
+		Remedy:   "Give the pool an initial node count of at least its minimum.",
+		Evidence: []string{providerIssues + "7494", providerIssues + "8270", autoscalerPage},
+		Failing:  check.Example{Head: withoutDefaultPool + next + unsizedPool + autoscaled},
+		Passing:  check.Example{Head: withoutDefaultPool + next + pool + autoscaled},
+		Check:    checkEmptyStart,
+	},
+	{
+		Name: "cluster-without-nodes", Severity: plan.Warning, AboutController: true,
+		Summary:     "The change leaves a running cluster with no nodes.",
+		Explanation: "Nothing can be scheduled, the system Pods included, and no autoscaled pool is left to grow.",
+		Remedy:      "Keep at least one pool with nodes.",
+		Evidence:    []string{providerIssues + "1708"},
+		Failing:     check.Example{Base: withoutDefaultPool + next + unsizedPool + "  nodeCount: 1\n", Head: withoutDefaultPool + next + unsizedPool + "  nodeCount: 0\n"},
+		Passing:     check.Example{Base: withoutDefaultPool + next + unsizedPool + "  nodeCount: 2\n", Head: withoutDefaultPool + next + unsizedPool + "  nodeCount: 1\n"},
+		Kind:        gke.PoolKind,
+		Check: func(p *check.Pass) {
+			if size := p.Capacity; size == nil || size.Before == nil || size.Before.Max == 0 || size.After == nil || size.After.Max > 0 {
+				return
+			}
+			if whole := gke.CapacityOf(p.Address.OfCluster(), p.Group.Before, p.Group.After); whole != nil && whole.After != nil && whole.After.Max == 0 {
+				p.ReportField(carriedBy(p.Resource, 0), "the pool shrinks to no nodes, and the cluster has no other that has any")
+			}
+		},
+	},
+	{
+		Name: "upgrade-race", Severity: plan.Warning, Kind: gke.PoolKind,
+		Summary: "A pool's upgrade can reach GKE before its control plane's.",
+		Explanation: "Objects are reconciled in no order, and nodes may never be newer than the control plane. The pool's call " +
+			"fails until the control plane is done.",
+		Remedy:   "Upgrade the control plane in a change of its own, or give the pool a " + dependsOn + " annotation on the cluster.",
+		Evidence: []string{upgradingPage},
+		Failing:  check.Example{Base: cluster + olderMaster + next + pool + olderNodes, Head: cluster + newerMaster + next + pool + newerNodes},
+		Passing:  check.Example{Base: cluster + newerMaster + next + pool + olderNodes, Head: cluster + newerMaster + next + pool + newerNodes},
+		Check:    checkUpgradeRace,
+	},
+	{
+		Name: "pool-swap-race", Severity: plan.Warning, Kind: gke.PoolKind,
+		Summary:     "One change adds a pool and removes another of the same cluster.",
+		Explanation: "Objects are reconciled in no order, so the old nodes can be gone before the new ones are ready.",
+		Remedy:      "Add the new pool first, move the workloads, and remove the old pool in a later change.",
+		Evidence:    []string{gkeDocs + "troubleshooting/concurrent-operations"},
+		Failing:     check.Example{Base: bothKinds, Head: cluster + next + secondPool},
+		Passing:     check.Example{Base: bothKinds, Head: bothKinds + next + secondPool},
+		Check: func(p *check.Pass) {
+			if p.Controller != check.ConfigConnector || p.Action != plan.Create || p.Group.Before == nil {
+				return
+			}
+			for _, other := range p.Group.Resources {
+				if other.Action == plan.Delete && other.Address.Pool != "" && len(other.Calls) > 0 {
+					p.ReportField("metadata.name", "this pool is added while the pool %q is removed, which may happen first", other.Address.Pool)
+					return
+				}
+			}
+		},
+	},
+	{
+		Name: "cluster-zones-move-pools", Severity: plan.Warning, Kind: gke.PoolKind,
+		Summary: "Changing a cluster's zones rewrites those of a pool that names its own.",
+		Explanation: "GKE applies the cluster's new zones to every pool. The pool's own reconcile then sets them back, so nodes are " +
+			"added and removed twice. The plan does not list those later calls.",
+		Remedy:   "Change the zones on the pools, and leave the cluster's alone.",
+		Evidence: []string{apiDefinition},
+		Failing:  check.Example{Base: cluster + threeZones + next + pool + threeZones, Head: cluster + twoZones + next + pool + threeZones},
+		Passing:  check.Example{Base: cluster + threeZones + next + pool + threeZones, Head: cluster + threeZones + next + pool + twoZones},
+		Check: func(p *check.Pass) {
+			own := tree.Strings(p.Stated, "locations")
+			if len(own) == 0 || p.Before == nil || p.Cluster() == nil || updateOf(p.Cluster(), "desiredLocations") == nil {
+				return
+			}
+			zones := p.OfCluster("locations")
+			if !slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(tree.Strings(zones.Value, "")))) {
+				p.Report("locations", "the cluster's zones become %s, which GKE also gives this pool until %s is sent again", zones, p.Name("locations"))
+			}
+		},
+	},
+}
+
+// carriedBy returns the first field that a call carries.
+func carriedBy(r *check.Resource, call int) string {
+	if i := slices.IndexFunc(r.Changes, func(change plan.Change) bool { return change.Call == call+1 }); i >= 0 {
+		return r.Changes[i].Field
+	}
+	return ""
+}
+
+// updateOf returns the value that a resource's first reconcile sends in a field of an update.
+func updateOf(r *check.Resource, key string) any {
+	for _, call := range r.Calls {
+		for _, value := range []any{call.Body[key], tree.Child(call.Body, "update")[key]} {
+			if value != nil {
+				return value
+			}
+		}
+	}
+	return nil
+}
+
+func checkDeletion(p *check.Pass) {
+	if p.Action != plan.Delete && p.Action != plan.Replace {
+		return
+	}
+	for _, call := range p.Calls {
+		if call.Impact.Kind != plan.Deletion {
+			continue
+		}
+		switch {
+		case p.Action == plan.Replace:
+			p.ReportField("", "it is replaced, which %s", call.Impact.Summary)
+		case p.Controller == check.ConfigConnector:
+			p.ReportField("", "removing the manifest %s%s", call.Impact.Summary, misspeltPolicy(p.OldInput)).
+				Remedy("To keep it running, merge the annotation cnrm.cloud.google.com/deletion-policy: abandon first.")
+		default:
+			p.ReportField("", "removing the resource %s", call.Impact.Summary)
+		}
+		return
+	}
+}
+
+func misspeltPolicy(object tree.Object) string {
+	if policy := annotationOf(object, "cnrm.cloud.google.com/deletion-policy"); policy != "" && policy != "delete" {
+		return ": its deletion-policy is " + strconv.Quote(policy) + ", and only abandon protects"
+	}
+	return ""
+}
+
+func checkEmptyStart(p *check.Pass) {
+	pool := p.Group.After.Pool(p.Address.Pool)
+	if pool == nil || pool.PerZone != 0.0 || p.Group.After.Live && !isNew(p) {
+		return
+	}
+	size := pool.Size(p.Address.Location)
+	autoscaled := tree.Bool(pool.Object, "autoscaling.enabled")
+	alone := p.Group.After.Object != nil && !tree.Bool(p.Group.After.Object, "autoscaling.enableNodeAutoprovisioning") &&
+		!slices.ContainsFunc(p.Group.After.Pools, func(other *gke.Pool) bool { return other.PerZone != 0.0 })
+	meant := p.Written("initialNodeCount")
+	var report *check.Report
+	switch {
+	case size == nil:
+		return
+	case size.Min > 0 && alone:
+		report = p.ReportField(p.Name("autoscaling"), "the pool starts with no nodes, since the minimum in %s does not create any, and no other pool has nodes: the cluster has none",
+			p.Name("autoscaling"))
+	case size.Min > 0:
+		report = p.ReportField(p.Name("autoscaling"), "the pool starts with no nodes, since the minimum in %s does not create any", p.Name("autoscaling")).AtMost(plan.Warning)
+	case autoscaled && alone && !meant:
+		report = p.ReportField(p.Name("autoscaling"), "the pool has %s and no count, so it starts with no nodes, and no other pool has any", p.Name("autoscaling")).AtMost(plan.Warning)
+	case !autoscaled && !meant:
+		report = p.ReportField(p.Name("initialNodeCount"), "the pool has neither a count nor autoscaling, so it has no nodes and never grows").
+			AtMost(plan.Warning).Remedy("Give the pool a node count.")
+	default:
+		return
+	}
+	minimum := tree.Int(pool.Object, "autoscaling.minNodeCount")
+	switch {
+	case !isNew(p):
+		report.AtMost(plan.Warning).Remedy("If the pool is still empty, resize it once with gcloud container clusters resize.")
+	case minimum > 0 && !meant:
+		report.Remedy("Set %s to %d, the minimum, or more.", p.Name("initialNodeCount"), minimum)
+	}
+}
+
+func checkUpgradeRace(p *check.Pass) {
+	cluster := p.Cluster()
+	if p.Controller != check.ConfigConnector || cluster == nil || len(p.Calls) == 0 || updateOf(cluster, "desiredMasterVersion") == nil {
+		return
+	}
+	asked := updateOf(p.Resource, "nodeVersion")
+	if p.Action == plan.Create {
+		asked = p.Stated["version"]
+	}
+	version, isVersion := gke.ParseVersion(tree.String(asked, ""))
+	running, known := gke.ParseVersion(tree.String(cluster.Before, masterPath))
+	if !isVersion || known && version.Compare(running) <= 0 || syncedAfter(p.Input, cluster.Input) {
+		return
+	}
+	p.Report("version", "the pool goes to %s in the same change as its control plane, and may get there first", tree.Format(asked))
+}
+
+// syncedAfter reports whether an annotation makes the sync wait for the cluster before it applies the pool.
+func syncedAfter(pool, cluster tree.Object) bool {
+	wave := func(object tree.Object) int {
+		return tree.Int(annotationOf(object, "argocd.argoproj.io/sync-wave"), "")
+	}
+	return wave(pool) > wave(cluster) || slices.ContainsFunc(strings.Split(annotationOf(pool, dependsOn), ","), func(entry string) bool {
+		return strings.HasSuffix(strings.TrimSpace(entry), "/ContainerCluster/"+tree.String(cluster, "metadata.name"))
+	})
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+const clientSide = "applyMode: client-side\n"
+
+// fightRules are about values that Config Connector enforces although GKE changes them by itself.
+var fightRules = []check.Rule{
+	{
+		Name: "count-fights-autoscaler", Severity: plan.Warning, Kind: gke.PoolKind,
+		Summary: "A fixed count is enforced on an autoscaled pool.",
+		Explanation: "Under client-side apply, every reconcile resizes the pool back to nodeCount and removes what the " +
+			"autoscaler added. GKE also rewrites initialNodeCount on a resize, which then reads as a change to an immutable field.",
+		Remedy:   "Remove nodeCount from the autoscaled pool.",
+		Evidence: []string{connectorIssues + "163", connectorIssues + "165"},
+		Failing:  check.Example{Head: unsizedPool + autoscaled + "  nodeCount: 2\n", Config: clientSide},
+		Passing:  check.Example{Head: unsizedPool + "  nodeCount: 2\n", Config: clientSide},
+		Check: underClientSide(func(p *check.Pass, spec tree.Object) {
+			if spec["autoscaling"] == nil {
+				return
+			}
+			if spec["nodeCount"] != nil {
+				p.ReportField("spec.nodeCount", "spec.nodeCount is enforced beside autoscaling under client-side apply, so every reconcile undoes the autoscaler's work")
+			}
+			if spec["initialNodeCount"] != nil {
+				p.ReportField("spec.initialNodeCount", "spec.initialNodeCount is enforced under client-side apply, so the pool sticks once a resize makes GKE rewrite it").
+					Remedy("Apply server-side, or never resize the pool by hand.").AtMost(plan.Info)
+			}
+		}),
+	},
+	{
+		Name: "version-fights-auto-upgrade", Severity: plan.Warning,
+		Summary:     "A node version is enforced although GKE upgrades the nodes.",
+		Explanation: "Under client-side apply, the reconcile after each automatic upgrade asks for the old version, which recreates the nodes or fails.",
+		Remedy:      "Remove the version, or turn off auto-upgrade.",
+		Evidence:    []string{managedFieldsSource},
+		Failing:     check.Example{Head: pool + "  version: 1.34.4-gke.1130000\n", Config: clientSide},
+		Passing:     check.Example{Head: pool + "  management: {autoUpgrade: true}\n", Config: clientSide},
+		Check: func(p *check.Pass) {
+			if p.Controller != check.ConfigConnector {
+				return
+			}
+			spec := tree.Child(p.Input, "spec")
+			// Server-side apply leaves the version to GKE only beside the setting written out.
+			enforced := p.Group.Settings.ApplyMode == config.ClientSide
+			switch {
+			case spec["version"] != nil && (enforced || !tree.Bool(spec, "management.autoUpgrade")) && p.Own("management.autoUpgrade").True():
+				report := p.ReportField("spec.version", "spec.version is enforced while auto-upgrade is on, so each automatic upgrade is followed by a call to undo it")
+				if !enforced {
+					report.Remedy("Write management.autoUpgrade: true, which leaves the version to GKE, or false.")
+				}
+			case spec["nodeVersion"] != nil && enforced && spec["releaseChannel"] != nil:
+				p.ReportField("spec.nodeVersion", "spec.nodeVersion is enforced beside releaseChannel, so each automatic upgrade is followed by a call to undo it")
+			}
+		},
+	},
+	{
+		Name: "state-into-spec-merge", Severity: plan.Warning,
+		Summary: "GKE's own values are copied into the spec and then enforced.",
+		Explanation: "With state-into-spec: merge, lists that GKE reports, such as the first pool's OAuth scopes, become part of the " +
+			"spec. When GKE or another pool changes them, the object sticks or undoes the change. The plan does not simulate the copies.",
+		Remedy:   "Create the object with state-into-spec: absent. An existing one has to be abandoned and declared again.",
+		Evidence: []string{connectorIssues + "753", connectorIssues + "491"},
+		Failing:  check.Example{Head: annotatedCluster + "    cnrm.cloud.google.com/state-into-spec: merge\n" + clusterSpec},
+		Passing:  check.Example{Head: annotatedCluster + "    cnrm.cloud.google.com/state-into-spec: absent\n" + clusterSpec},
+		Check: func(p *check.Pass) {
+			const key = "cnrm.cloud.google.com/state-into-spec"
+			if annotationOf(p.Input, key) == "merge" {
+				p.ReportField("metadata.annotations."+key, "%s is merge, so values that GKE chooses are copied into the spec and enforced from then on", key)
+			}
+		},
+	},
+}
+
+func underClientSide(checkSpec func(*check.Pass, tree.Object)) func(*check.Pass) {
+	return func(p *check.Pass) {
+		if p.Controller == check.ConfigConnector && p.Group.Settings.ApplyMode == config.ClientSide {
+			checkSpec(p, tree.Child(p.Input, "spec"))
+		}
+	}
+}
+
+func annotationOf(object tree.Object, key string) string {
+	value, _ := tree.Child(object, "metadata.annotations")[key].(string)
+	return value
+}
