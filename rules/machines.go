@@ -136,7 +136,7 @@ func checkBootDisk(p *check.Pass, nodes block) {
 }
 
 func checkLocalSSD(p *check.Pass, nodes block) {
-	path, count := "", 0
+	path, count, fields := "", 0, 0
 	for _, candidate := range [...]string{
 		"ephemeralStorageLocalSsdConfig.dataCacheCount", "ephemeralStorageLocalSsdConfig.localSsdCount",
 		"ephemeralStorageConfig.localSsdCount", "localNvmeSsdBlockConfig.localSsdCount", "localSsdCount",
@@ -144,7 +144,7 @@ func checkLocalSSD(p *check.Pass, nodes block) {
 		if value := nodes.get(candidate); tree.IsUnknown(value) {
 			return
 		} else if number := tree.Int(value, ""); number > 0 {
-			path, count = nodes.at(candidate), count+number
+			path, count, fields = nodes.at(candidate), count+number, fields+1
 		}
 	}
 	if count == 0 {
@@ -164,7 +164,8 @@ func checkLocalSSD(p *check.Pass, nodes block) {
 	case machineType.Series.SSD == machine.BundledSSD && !machineType.BundledSSD:
 		p.Report(path, "the machine type %s takes no Local SSD: %s has them only as -lssd types", name, machineType.Series)
 	case len(counts) > 0 && !slices.Contains(counts, count):
-		p.Report(path, "the machine type %s takes %s Local SSDs, not %d", name, alternatives(counts), count)
+		p.Report(path, "the machine type %s takes %s Local SSDs, not %d", name, alternatives(counts), count).
+			Given(check.Fact{Assumed: fields > 1}) // That GKE adds the counts of several fields is unconfirmed.
 	}
 }
 

@@ -130,7 +130,7 @@ func privateNodes(p *check.Pass) check.Fact {
 	if legacy := p.OfCluster("privateClusterConfig.enablePrivateNodes"); legacy.True() || legacy.Unknown() {
 		return legacy
 	}
-	return p.OfCluster("networkConfig.defaultEnablePrivateNodes")
+	return p.OfCluster(privateNodesPath)
 }
 
 func checkRoutesBased(p *check.Pass) {
@@ -139,7 +139,7 @@ func checkRoutesBased(p *check.Pass) {
 		return
 	}
 	for _, path := range [...]string{
-		"privateClusterConfig.enablePrivateNodes", podRangeNamePath, serviceRangeNamePath, "defaultMaxPodsConstraint.maxPodsPerNode",
+		privateNodesPath, podRangeNamePath, serviceRangeNamePath, "defaultMaxPodsConstraint.maxPodsPerNode",
 		"networkConfig.defaultSnatStatus.disabled", "ipAllocationPolicy.stackType", autopilotPath,
 		"maxPodsConstraint.maxPodsPerNode", poolRangeNamePath, "networkConfig.createPodRange",
 	} {

@@ -51,15 +51,15 @@ func unlessAutopilot(checkStandard func(*check.Pass)) func(*check.Pass) {
 	}
 }
 
-// runningPool is a pool as GKE will hold it.
-type runningPool struct {
+// heldPool is a pool as GKE will hold it.
+type heldPool struct {
 	object tree.Object
 	// label names it in a message, and path is where its resource declares it.
 	label, path string
 }
 
 // report records a finding at a path of the pool.
-func (r runningPool) report(p *check.Pass, path, message string) {
+func (r heldPool) report(p *check.Pass, path, message string) {
 	at := tree.Join(r.path, path)
 	if r.path == "nodeConfig" {
 		// Of the default pool, a cluster can declare only the node config.
@@ -71,31 +71,31 @@ func (r runningPool) report(p *check.Pass, path, message string) {
 	p.Report(at, "%s %s", r.label, message).Given(check.Fact{Value: tree.Get(r.object, path)})
 }
 
-// onRunningPools runs a check on each pool that a resource brings and keeps: itself, or a cluster's
+// onHeldPools runs a check on each pool that a resource brings and keeps: itself, or a cluster's
 // inline pools or default pool.
-func onRunningPools(checkPool func(*check.Pass, runningPool)) func(*check.Pass) {
+func onHeldPools(checkPool func(*check.Pass, heldPool)) func(*check.Pass) {
 	return unlessAutopilot(func(p *check.Pass) {
 		if p.Address.Kind() == gke.PoolKind {
 			if p.After != nil {
-				checkPool(p, runningPool{p.After, "the pool", ""})
+				checkPool(p, heldPool{p.After, "the pool", ""})
 			}
 			return
 		}
 		inline := tree.List(p.Stated, "nodePools")
 		for i, stated := range inline {
 			if pool := p.Group.After.Pool(tree.String(stated, "name")); pool != nil {
-				checkPool(p, runningPool{pool.Object, "the pool " + pool.Name, itemPath("nodePools", i)})
+				checkPool(p, heldPool{pool.Object, "the pool " + pool.Name, itemPath("nodePools", i)})
 			}
 		}
 		if pool := p.Group.After.Pool(gke.DefaultPool); pool != nil && len(inline) == 0 && declarerOf(p, pool) == p.Resource {
-			checkPool(p, runningPool{pool.Object, "the default pool", "nodeConfig"})
+			checkPool(p, heldPool{pool.Object, "the default pool", "nodeConfig"})
 		}
 	})
 }
 
 // expectOfPools reports each pool whose value at an API path is not good. The message follows the pool's name.
 func expectOfPools(path string, good expectation, message string) func(*check.Pass) {
-	return onRunningPools(func(p *check.Pass, pool runningPool) {
+	return onHeldPools(func(p *check.Pass, pool heldPool) {
 		if !good(tree.Get(pool.object, path)) {
 			pool.report(p, path, message)
 		}

@@ -186,7 +186,11 @@ func checkNotation(p *check.Pass) {
 			p.Report(path, "%s is %s, but that range starts at %s", p.Name(path), text, prefix.Masked().Addr()).AtMost(plan.Warning)
 		}
 	}
-	for _, path := range [...]string{"clusterIpv4Cidr", podBlockPath, serviceBlockPath, poolBlockPath} {
+	if p.Address.Kind() == gke.PoolKind {
+		read(poolBlockPath, tree.String(p.Stated, poolBlockPath), true)
+		return
+	}
+	for _, path := range [...]string{"clusterIpv4Cidr", podBlockPath, serviceBlockPath} {
 		read(path, tree.String(p.Stated, path), true)
 	}
 	read(controlPlaneBlockPath, tree.String(p.Stated, controlPlaneBlockPath), false)
@@ -208,7 +212,28 @@ func checkOverlaps(p *check.Pass) {
 		if i := slices.IndexFunc(earlier, func(other addressRange) bool { return other.prefix.Overlaps(r.prefix) }); i >= 0 {
 			p.Report(r.path, "%s, %s, overlaps %s, %s", r.role, r.prefix, earlier[i].role, earlier[i].prefix)
 		}
+		if r.path == controlPlaneBlockPath {
+			checkControlPlaneRange(p, r, earlier)
+		}
 		earlier = append(earlier, r)
+	}
+}
+
+// checkControlPlaneRange holds the control plane to the ranges that only it must keep clear of.
+func checkControlPlaneRange(p *check.Pass, control addressRange, used []addressRange) {
+	if slices.ContainsFunc(used, func(r addressRange) bool { return r.prefix.Overlaps(control.prefix) }) {
+		return
+	}
+	for _, secondary := range tree.List(p.Subnet, "secondaryIpRanges") {
+		if prefix, _ := parseRange(tree.String(secondary, "ipCidrRange")); prefix.Overlaps(control.prefix) {
+			p.Report(control.path, "%s, %s, overlaps the subnetwork's secondary range %s", control.role, control.prefix, prefix)
+		}
+	}
+	bridge := netip.PrefixFrom(netip.AddrFrom4([4]byte{172, 17, 0, 0}), 16)
+	for _, r := range used {
+		if bridge.Overlaps(control.prefix) && bridge.Overlaps(r.prefix) {
+			p.Report(r.path, "%s, %s, cannot be in %s while the control plane is", r.role, r.prefix, bridge)
+		}
 	}
 }
 

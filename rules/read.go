@@ -25,6 +25,7 @@ const (
 	policyAddonPath  = "addonsConfig.networkPolicyConfig.disabled"
 	ipEndpointsPath  = "controlPlaneEndpointsConfig.ipEndpointsConfig"
 	authorizedPath   = ipEndpointsPath + ".authorizedNetworksConfig"
+	privateNodesPath = "networkConfig.defaultEnablePrivateNodes"
 	logsPath         = "loggingConfig.componentConfig.enableComponents"
 	metricsPath      = "monitoringConfig.componentConfig.enableComponents"
 	provisioningPath = "autoscaling.autoprovisioningNodePoolDefaults"
@@ -58,16 +59,19 @@ func onPools(checkPool func(*check.Pass, block)) func(*check.Pass) {
 
 // onNodes runs a check on each node config that a resource states, the default pool's included.
 func onNodes(checkNodes func(*check.Pass, block)) func(*check.Pass) {
-	pools := onPools(func(p *check.Pass, pool block) {
-		if config := tree.Child(pool.object, "config"); config != nil {
-			checkNodes(p, block{config, pool.at("config")})
-		}
-	})
 	return func(p *check.Pass) {
-		if config := tree.Child(p.Stated, "nodeConfig"); len(config) > 0 {
-			checkNodes(p, block{config, "nodeConfig"})
+		key := "nodeConfig"
+		if p.Address.Kind() == gke.PoolKind {
+			key = "config"
 		}
-		pools(p)
+		if config, _ := p.Stated[key].(tree.Object); len(config) > 0 {
+			checkNodes(p, block{config, key})
+		}
+		if p.Address.Kind() == gke.ClusterKind {
+			for i, inline := range tree.List(p.Stated, "nodePools") {
+				checkNodes(p, block{tree.Child(inline, "config"), itemPath("nodePools", i) + ".config"})
+			}
+		}
 	}
 }
 

@@ -62,7 +62,7 @@ var reliabilityRules = []check.Rule{
 		Evidence:    []string{googlePolicies, upgradingPage},
 		Failing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: 1.32.2-gke.1297000\n"},
 		Passing:     check.Example{Config: withReliability, Head: onMinor34 + next + pool + "  version: 1.33.8-gke.1026000\n"},
-		Check: onRunningPools(func(p *check.Pass, pool runningPool) {
+		Check: onHeldPools(func(p *check.Pass, pool heldPool) {
 			nodes, nodesKnown := readVersion(tree.String(pool.object, "version"))
 			if control, known := readVersion(p.OfCluster(masterPath).Text()); known && nodesKnown && control.Minor-nodes.Minor >= 2 {
 				pool.report(p, "version", "is two or more minor versions behind the control plane")
@@ -186,7 +186,7 @@ var reliabilityRules = []check.Rule{
 		Evidence:    []string{checkovChecks},
 		Failing:     check.Example{Config: withReliability, Head: cluster},
 		Passing:     check.Example{Config: withReliability, Head: labelledCluster},
-		Check: onRunningPools(func(p *check.Pass, pool runningPool) {
+		Check: onHeldPools(func(p *check.Pass, pool heldPool) {
 			pool.report(p, "name", "is part of the cluster's own resource")
 		}),
 	},

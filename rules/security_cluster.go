@@ -225,7 +225,7 @@ func checkPublicNodes(p *check.Pass) {
 	const own = "networkConfig.enablePrivateNodes"
 	private := privateNodes(p)
 	if p.Address.Kind() == gke.ClusterKind && !private.True() {
-		p.Report("privateClusterConfig.enablePrivateNodes", "nodes have public IP addresses").Given(private)
+		p.Report(privateNodesPath, "nodes have public IP addresses").Given(private)
 	} else if (private.True() || p.Cluster() == nil) && writes(p, own, false) {
 		p.Report(own, "the pool's nodes have public IP addresses")
 	}

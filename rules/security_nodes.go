@@ -77,7 +77,7 @@ var nodeSecurityRules = []check.Rule{
 		Evidence:    []string{checkovChecks, trivyChecks, identityPage},
 		Failing:     check.Example{Config: withSecurity, Head: cluster + workloadIdentityOn + next + pool + "  nodeConfig: {workloadMetadataConfig: {mode: GCE_METADATA}}\n"},
 		Passing:     check.Example{Config: withSecurity, Head: cluster + workloadIdentityOn + next + pool},
-		Check: onRunningPools(func(p *check.Pass, pool runningPool) {
+		Check: onHeldPools(func(p *check.Pass, pool heldPool) {
 			const path = "config.workloadMetadataConfig"
 			if metadata := tree.Get(pool.object, path); tree.Get(metadata, "mode") != "GKE_METADATA" && tree.Get(metadata, "nodeMetadata") != "GKE_METADATA_SERVER" {
 				pool.report(p, path+".mode", "does not use the GKE metadata server")

@@ -40,13 +40,16 @@ var sizingRules = []check.Rule{
 	},
 	{
 		Name: "too-many-nodes", Severity: plan.Error,
-		Summary:     "A pool is larger than GKE allows.",
-		Explanation: "A pool has at most 1,000 nodes in each zone, or 2,000 of TPUs. An autoscaling maximum above that draws a warning.",
+		Summary:     "A pool or a cluster is larger than GKE allows.",
+		Explanation: "A pool has at most 1,000 nodes in each zone, or 2,000 of TPUs, and a Standard cluster 65,000. A maximum above that draws a warning.",
 		Remedy:      "Split the pool, or spread it over more zones.",
 		Evidence:    []string{quotasPage},
 		Failing:     check.Example{Head: poolHeader + "  location: europe-west1\n  clusterRef: {name: main}\n  initialNodeCount: 1500\n"},
 		Passing:     check.Example{Head: pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 1000}\n"},
-		Check:       onPools(checkPoolSize),
+		Check: func(p *check.Pass) {
+			checkPoolSizes(p)
+			checkClusterSize(p)
+		},
 	},
 	{
 		Name: "default-pool-size", Severity: plan.Error, Kind: gke.ClusterKind,
@@ -129,6 +132,18 @@ func checkAutoscaling(p *check.Pass, pool block) {
 		p.Report(pool.at("autoscaling.locationPolicy"), "flex-start does not support the BALANCED location policy").Remedy("Use the policy ANY.")
 	}
 }
+
+func checkClusterSize(p *check.Pass) {
+	const most = 65000
+	if p.Address.Kind() != gke.ClusterKind {
+		return
+	}
+	if capacity := gke.CapacityOf(p.Address, nil, p.Group.After); capacity != nil && capacity.After != nil && capacity.After.Max > most {
+		p.ReportField("", "the pools may grow to %d nodes, and GKE allows %d in a cluster", capacity.After.Max, most).AtMost(plan.Warning)
+	}
+}
+
+var checkPoolSizes = onPools(checkPoolSize)
 
 func checkPoolSize(p *check.Pass, pool block) {
 	most := 1000

@@ -40,7 +40,7 @@ func checkComponents(p *check.Pass) {
 		list := tree.List(p.Stated, path)
 		// Another spelling of the component is the enum rule's to report.
 		isSystem := func(item any) bool {
-			return item == system || tree.IsUnknown(item) || squashed(tree.String(item, "")) == squashed(system)
+			return item == system || tree.IsUnknown(item) || respelled(tree.String(item, ""), []string{system}) != ""
 		}
 		if len(list) > 0 && !slices.ContainsFunc(list, isSystem) {
 			p.Report(path, "%s must include %s", p.Name(path), system)

@@ -23,7 +23,7 @@ var valueRules = []check.Rule{
 			"never reads back as written, and is an error. Any other value is a warning, since GKE may be newer than gkeplan.",
 		Remedy:   "Write one of the API's values.",
 		Evidence: []string{apiDefinition},
-		Explains: []string{"update-loop"},
+		Explains: []string{"update-loop", "immutable-in-gke"},
 		Failing:  check.Example{Head: pool + "  nodeConfig: {taint: [{key: team, value: web, effect: NoSchedule}]}\n"},
 		Passing:  check.Example{Head: pool + "  nodeConfig: {taint: [{key: team, value: web, effect: NO_SCHEDULE}]}\n"},
 		Check:    checkEnums,
@@ -68,7 +68,17 @@ func namedStrings(key string) []string {
 }
 
 func checkEnums(p *check.Pass) {
+	checkNetworkingMode(p)
 	walkStrings(p.Stated, make([]byte, 0, 128), "", func(path []byte, key, value string) { checkEnum(p, string(path), key, value) })
+}
+
+// checkNetworkingMode covers the one enum that is the controller's own, and not the API's.
+func checkNetworkingMode(p *check.Pass) {
+	const field = "spec.networkingMode"
+	value, known := tree.String(p.Input, field), []string{"VPC_NATIVE", "ROUTES"}
+	if meant := respelled(value, known); meant != "" && meant != value {
+		p.ReportField(field, "%s is %q, which is spelled %s", field, value, meant).Remedy("Write %s.", meant).Fix(plan.Fix{Value: meant})
+	}
 }
 
 // walkStrings visits the strings of a tree. The path's bytes are reused after each visit.
@@ -103,9 +113,9 @@ func checkEnum(p *check.Pass, path, key, value string) {
 	if known == nil || slices.Contains(known, value) || key == "imageType" && slices.Contains(known, strings.ToUpper(value)) {
 		return
 	}
-	if i := slices.IndexFunc(known, func(candidate string) bool { return squashed(candidate) == squashed(value) }); i >= 0 {
-		p.Report(path, "%s is %q, which GKE spells %s", p.Name(path), value, known[i]).
-			AtMost(worst).Remedy("Write %s.", known[i]).Fix(plan.Fix{Value: known[i]})
+	if meant := respelled(value, known); meant != "" {
+		p.Report(path, "%s is %q, which GKE spells %s", p.Name(path), value, meant).
+			AtMost(worst).Remedy("Write %s.", meant).Fix(plan.Fix{Value: meant})
 		return
 	}
 	if prior := p.Prior(path); prior.Sure() && prior.Value == value {
@@ -118,9 +128,19 @@ func checkEnum(p *check.Pass, path, key, value string) {
 	}
 }
 
-var separators = strings.NewReplacer("_", "", "-", "", " ", "")
-
-func squashed(value string) string { return strings.ToUpper(separators.Replace(value)) }
+// respelled returns the known value that differs from a value only in letter case and separators, or "".
+func respelled(value string, known []string) string {
+	if value == "" || slices.Contains(known, value) {
+		return value
+	}
+	separators := strings.NewReplacer("_", "", "-", "", " ", "")
+	for _, candidate := range known {
+		if strings.EqualFold(separators.Replace(candidate), separators.Replace(value)) {
+			return candidate
+		}
+	}
+	return ""
+}
 
 // bound is the range of a number, or of a duration in seconds. Zero stands for unset, and is always allowed.
 type bound struct {

@@ -2,12 +2,14 @@ package rules_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/rules"
 )
 
 // manifest builds one object. Each field is a line of its spec, and replaces the default of that name.
@@ -75,6 +77,7 @@ func TestValues(t *testing.T) {
 		{head: cluster("releaseChannel: {channel: GLACIAL}"), want: "warning enum-value releaseChannel.channel"},
 		{head: cluster("loggingConfig: {enableComponents: [system-components]}"), want: "error enum-value loggingConfig.enableComponents[0]"},
 		{head: nodes("taint: [{key: a, value: b, effect: NoExecute}]"), want: "error enum-value nodeConfig.taint[0].effect"},
+		{head: cluster("networkingMode: vpc_native"), want: "error enum-value networkingMode"},
 		{head: nodes("imageType: cos_containerd")},
 		{head: nodes("diskType: pd-sdd"), want: "warning enum-value nodeConfig.diskType"},
 		{head: nodes("kubeletConfig: {cpuManagerPolicy: none, podPidsLimit: 100}"), want: "error value-out-of-range nodeConfig.kubeletConfig.podPidsLimit"},
@@ -132,6 +135,9 @@ func TestRanges(t *testing.T) {
 			want: "warning range-size ipAllocationPolicy.clusterIpv4CidrBlock; warning pod-range-capacity initialNodeCount"},
 		{head: ranges("clusterIpv4CidrBlock: 10.8.0.0/33"), want: "error invalid-cidr ipAllocationPolicy.clusterIpv4CidrBlock"},
 		{head: ranges("clusterSecondaryRangeName: a, servicesSecondaryRangeName: a"), want: "error range-overlap ipAllocationPolicy.servicesSecondaryRangeName"},
+		{head: cluster("privateClusterConfig: {enablePrivateNodes: true, masterIpv4CidrBlock: 172.17.0.0/28}", "ipAllocationPolicy: {servicesIpv4CidrBlock: 172.17.16.0/20}"),
+			want: "error range-overlap ipAllocationPolicy.servicesIpv4CidrBlock"},
+		{head: cluster("privateClusterConfig: {enablePrivateNodes: true, masterIpv4CidrBlock: 172.17.0.0/28}")},
 		{head: small + upTo("apps", 5)},
 		{head: small + upTo("apps", 6), want: "warning pod-range-capacity autoscaling.maxNodeCount"},
 		{head: small + upTo("apps", 11, "maxPodsPerNode: 64")},
@@ -153,6 +159,14 @@ func TestFullRangeIsBlamedOnThePoolThatGrows(t *testing.T) {
 	}
 }
 
+func TestClusterSize(t *testing.T) {
+	head := cluster()
+	for i := range 22 {
+		head += namedPool(fmt.Sprint("p", i), "autoscaling: {minNodeCount: 1, maxNodeCount: 1000}")
+	}
+	expectVerdicts(t, []verdict{{head: head, want: "warning too-many-nodes "}})
+}
+
 func TestMaintenance(t *testing.T) {
 	const recurrence, exclusions = "maintenancePolicy.recurringWindow.recurrence", "maintenancePolicy.maintenanceExclusion"
 	freeze := func(from, to string) string { return exclusion(from, to, "NO_UPGRADES") }
@@ -168,6 +182,7 @@ func TestMaintenance(t *testing.T) {
 		{head: window(4, "FREQ=DAILY", freeze("03-01", "05-21")), want: "error maintenance-availability " + exclusions},
 		{head: window(4, "FREQ=DAILY", freeze("03-01", "03-02"), freeze("04-01", "04-02"), freeze("05-01", "05-02"), freeze("06-01", "06-02")),
 			want: "error maintenance-exclusion " + exclusions},
+		{head: window(4, "FREQ=DAILY", exclusion("03-01", "02-01", "NO_UPGRADES")), want: "error maintenance-exclusion " + exclusions + "[0].endTime"},
 		{head: cluster("maintenancePolicy: {dailyMaintenanceWindow: {startTime: '25:00'}}"),
 			want: "error maintenance-window maintenancePolicy.dailyMaintenanceWindow.startTime"},
 	})
@@ -206,7 +221,38 @@ func TestFeatures(t *testing.T) {
 		{head: cluster("networkPolicy: {enabled: true, provider: CALICO}")},
 		{base: cluster(), head: cluster("networkPolicy: {enabled: true, provider: CALICO}"), want: "warning network-policy-order networkPolicy.enabled"},
 		{head: cluster("addonsConfig: {configConnectorConfig: {enabled: true}}"), want: "warning missing-prerequisite addonsConfig.configConnectorConfig.enabled"},
+		{base: cluster() + pool("nodeConfig: {machineType: e2-medium}"), head: cluster("confidentialNodes: {enabled: true}") + pool("nodeConfig: {machineType: e2-medium}"),
+			want: "error immutable-field confidentialNodes"},
+		{head: cluster("networkingMode: ROUTES", "privateClusterConfig: {enablePrivateNodes: true}"), want: "error needs-vpc-native privateClusterConfig.enablePrivateNodes"},
+		{head: cluster("networkingMode: ROUTES") + pool("maxPodsPerNode: 32"), want: "error needs-vpc-native maxPodsPerNode"},
+		{head: autopilot("addonsConfig: {dnsCacheConfig: {enabled: false}}"), want: "error autopilot-conflict addonsConfig.dnsCacheConfig.enabled"},
+		{head: autopilot("networkPolicy: {enabled: true}"), want: "error network-policy-with-dataplane-v2 networkPolicy.enabled"},
+		{head: cluster("enableFqdnNetworkPolicy: true"), want: "warning missing-prerequisite enableFqdnNetworkPolicy"},
+		{head: cluster("defaultSnatStatus: {disabled: true}"), want: "warning missing-prerequisite defaultSnatStatus.disabled"},
+		{head: cluster("releaseChannel: {channel: EXTENDED}", "enableKubernetesAlpha: true"), want: "error extended-channel-conflict enableKubernetesAlpha"},
+		{head: cluster("minMasterVersion: banana"), want: "error invalid-version minMasterVersion"},
 		{head: nodes("imageType: COS"), want: "warning removed-feature nodeConfig.imageType"},
 		{head: cluster() + pool("autoscaling: {minNodeCount: 5, maxNodeCount: 3}"), want: "error autoscaling-limits autoscaling.minNodeCount"},
 	})
+}
+
+// These rules fault a text value, and must be silent once it is a placeholder.
+func TestUnknownValuesDrawNoFinding(t *testing.T) {
+	quoted := regexp.MustCompile(`(?m)(\b(?:machineType|diskType|channel|effect|location|minMasterVersion|version|workloadPool|securityGroup|` +
+		`cidrBlock|\w+CidrBlock|\w+RangeName|endTime|recurrence|minCpuPlatform|stackType|mode|loggingService)): [^,{}\n]+`)
+	for _, rule := range rules.Catalogue() {
+		example := rule.Failing
+		example.Head = quoted.ReplaceAllString(example.Head, `$1: '$${unset}'`)
+		if slices.Contains([]string{
+			"enum-value", "security-group-name", "zone-outside-region", "custom-machine-type", "boot-disk-type", "local-ssd", "gpu-machine-type",
+			"cpu-platform", "confidential-nodes", "invalid-cidr", "range-size", "range-overlap", "missing-secondary-range", "pod-range-capacity",
+			"autopilot-conflict", "needs-workload-identity", "workload-pool-name", "missing-prerequisite", "conflicting-telemetry", "invalid-version",
+			"retired-version", "pool-version-skew", "control-plane-version-step", "maintenance-window", "maintenance-exclusion",
+			"maintenance-availability", "extended-channel-conflict", "subnetwork-region", "invalid-location", "open-control-plane",
+		}, rule.Name) {
+			if got := only(rule.Name, findingsFor(t, example)); len(got) > 0 {
+				t.Errorf("%s: %+v", rule.Name, got)
+			}
+		}
+	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
@@ -58,7 +59,8 @@ func (p *Pass) Prior(apiPath string) Fact {
 
 // OfCluster is Own for the resource's cluster. It is unknown if nothing is known of the cluster.
 func (p *Pass) OfCluster(apiPath string) Fact {
-	if p.cluster != nil {
+	// An edit that admission denies never reaches the cluster that its pools run in.
+	if p.cluster != nil && (p.cluster == p.Resource || p.cluster.Outcome != plan.Rejected || p.cluster.Before == nil) {
 		return p.cluster.effective(apiPath)
 	}
 	if p.Group.After == nil || p.Group.After.Object == nil {

@@ -19,8 +19,8 @@ type Rule struct {
 	Remedy string
 	// Evidence holds public URLs.
 	Evidence []string
-	// Explains names rules whose findings, at the same field or one around it, are only a symptom of
-	// this rule's. The cause is reported in their place, at the worse of the two severities.
+	// Explains names rules whose findings, at the same field or at the list that holds it, are only a
+	// symptom of this rule's. They are left out unless they are more severe.
 	Explains []string
 	// Kind limits Check to clusters or to pools. Empty means both.
 	Kind gke.Kind

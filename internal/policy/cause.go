@@ -2,32 +2,18 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
 // causes keeps one finding for each cause, of the findings on one resource.
 func (p *Policy) causes(findings []plan.Finding) []plan.Finding {
 	hidden := make([]bool, len(findings))
-	for i, finding := range findings {
-		for j, other := range findings {
-			if i == j || hidden[j] {
-				continue
-			}
-			if p.explains(other, finding) {
-				hidden[i] = true
-				if _, chosen := p.severities[other.Rule]; !chosen && finding.Severity.Rank() > other.Severity.Rank() {
-					findings[j].Severity = finding.Severity
-				}
-				break
-			}
-		}
-	}
 	var kept []plan.Finding
 	for i, finding := range findings {
 		for j, other := range findings {
-			hidden[i] = hidden[i] || i != j && !hidden[j] && p.outranks(other, finding, j < i)
+			hidden[i] = hidden[i] || i != j && !hidden[j] && (p.explains(other, finding) || !p.explains(finding, other) && p.outranks(other, finding, j < i))
 		}
 		if !hidden[i] {
 			kept = append(kept, finding)
@@ -38,11 +24,12 @@ func (p *Policy) causes(findings []plan.Finding) []plan.Finding {
 
 func (p *Policy) explains(cause, symptom plan.Finding) bool {
 	rule := p.known[cause.Rule]
-	return rule != nil && slices.Contains(rule.Explains, symptom.Rule) && symptom.Field != "" && tree.Within(cause.Field, symptom.Field)
+	return rule != nil && slices.Contains(rule.Explains, symptom.Rule) && cause.Severity.Rank() >= symptom.Severity.Rank() &&
+		(cause.Field == symptom.Field || strings.HasPrefix(cause.Field, symptom.Field+"["))
 }
 
 // outranks reports whether a says enough about a field for b to be left out. What planning found
-// always stays, since it gives the outcome, and so does what a team opted in to.
+// stays, since it gives the outcome, and so does what a team opted in to.
 func (p *Policy) outranks(a, b plan.Finding, earlier bool) bool {
 	if a.Field != b.Field {
 		return false

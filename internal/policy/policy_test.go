@@ -113,11 +113,12 @@ func TestSetsAndSeverities(t *testing.T) {
 
 func TestCauseReplacesSymptom(t *testing.T) {
 	r := resourceOf(tree.Object{"block": tree.Object{"mode": "x"}})
-	r.Findings = []plan.Finding{{Rule: "update-loop", Field: "spec.block"}}
-	expect(t, judge(t, "", r), "bad-mode error")
-	r.Findings[0].Field = "spec.other"
-	expect(t, judge(t, "", r), "update-loop error", "bad-mode warning")
+	r.Findings = []plan.Finding{{Rule: "update-loop", Field: "spec.block.mode"}}
+	expect(t, judge(t, "severities: {bad-mode: error}", r), "bad-mode error")
+	expect(t, judge(t, "", r), "update-loop error")
 	expect(t, judge(t, "severities: {update-loop: off}", r), "bad-mode warning")
+	r.Findings[0].Field = "spec.block"
+	expect(t, judge(t, "severities: {bad-mode: error}", r), "update-loop error", "bad-mode error")
 }
 
 func TestIgnores(t *testing.T) {
