@@ -52,10 +52,17 @@ func newRootCommand() *cobra.Command {
 		Short:         "Show what a change to GKE manifests will do, before it is merged",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		RunE:          runFunctionIfPiped,
 	}
 	root.AddCommand(
 		newPlanCommand(),
 		newLintCommand(),
+		newFnCommand(),
+		newSnapshotCommand(),
+		newCommentCommand(),
+		newActionCommand(),
+		newHookCommand(),
+		newVersionCommand(),
 		newRulesCommand(),
 	)
 	return root

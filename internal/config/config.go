@@ -72,6 +72,8 @@ type Config struct {
 type Function struct {
 	// Base is a Git revision.
 	Base string `json:"base,omitempty"`
+	// Path is the package's folder, for where the function cannot tell.
+	Path string `json:"path,omitempty"`
 	// FailOn is error, warning or never.
 	FailOn plan.Severity `json:"failOn,omitempty"`
 	// WritePlan adds the plan to the package as a local-config object.

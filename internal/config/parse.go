@@ -57,6 +57,7 @@ func (c *Config) keys() map[string]reader {
 		"units":       listOf(c, &c.Units, c.unit),
 		"policies":    listOf(c, &c.Policies, c.policy),
 		"base":        anyText(&c.Base),
+		"path":        anyText(&c.Path),
 		"failOn":      oneOf(&c.FailOn, plan.Error, plan.Warning, "never"),
 		"writePlan":   boolean(&c.WritePlan),
 	})

@@ -100,7 +100,8 @@ func (f *files) parse(from *source.Tree, name string, data []byte, readErr error
 	return result
 }
 
-func isManifest(name string) bool {
+// IsManifest reports whether a file has an extension under which manifests are looked for.
+func IsManifest(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".yaml", ".yml", ".json":
 		return true

@@ -50,7 +50,7 @@ func (s *side) readPackage(dir string, parent *kptPackage) *kptPackage {
 			configFile = path.Join(dir, relative)
 			p.inputs = append(p.inputs, configFile)
 		}
-		switch function := functionName(yamldoc.String(mutator, "image") + yamldoc.String(mutator, "exec")); function {
+		switch function := FunctionName(yamldoc.String(mutator, "image") + yamldoc.String(mutator, "exec")); function {
 		case "gkeplan":
 		case "apply-setters":
 			s.addSetters(p, mutator, name, configFile)
@@ -64,8 +64,8 @@ func (s *side) readPackage(dir string, parent *kptPackage) *kptPackage {
 	return p
 }
 
-// functionName reduces an image or a command line to the name of the program.
-func functionName(reference string) string {
+// FunctionName reduces an image or a command line to the name of the program.
+func FunctionName(reference string) string {
 	program, _, _ := strings.Cut(strings.TrimSpace(reference), " ")
 	name := path.Base(program)
 	if end := strings.IndexAny(name, ":@"); end >= 0 {

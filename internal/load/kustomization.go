@@ -33,9 +33,10 @@ func isKustomizationFile(base string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), base)
 }
 
-func (s *side) kustomizationFile(dir string) string {
+// KustomizationIn returns the name of a folder's kustomization file, or "".
+func KustomizationIn(files *source.Tree, dir string) string {
 	for _, base := range konfig.RecognizedKustomizationFileNames() {
-		if name := path.Join(dir, base); s.tree.IsFile(name) && !s.isFluxObject(name) {
+		if name := path.Join(dir, base); files.IsFile(name) && !isFluxObject(files, name) {
 			return name
 		}
 	}
@@ -43,8 +44,8 @@ func (s *side) kustomizationFile(dir string) string {
 }
 
 // isFluxObject tells Flux's own kind Kustomization, which people save under the same file name, from kustomize's.
-func (s *side) isFluxObject(name string) bool {
-	data, _ := s.tree.Read(name)
+func isFluxObject(files *source.Tree, name string) bool {
+	data, _ := files.Read(name)
 	for line := range strings.Lines(string(data)) {
 		if strings.HasPrefix(line, "apiVersion: kustomize.toolkit.fluxcd.io/") {
 			return true
@@ -57,7 +58,7 @@ func (s *side) kustomization(dir string) *kustomization {
 	if known := s.kustomizations[dir]; known != nil {
 		return known
 	}
-	k := &kustomization{side: s, dir: dir, name: s.kustomizationFile(dir)}
+	k := &kustomization{side: s, dir: dir, name: KustomizationIn(s.tree, dir)}
 	k.inputs = []string{k.name}
 	s.kustomizations[dir] = k
 	if k.root, k.broken = s.readDocument(k.name); k.broken != nil {
@@ -150,7 +151,7 @@ func (k *kustomization) localEntries(entries []string) []string {
 	for _, entry := range entries {
 		name := path.Join(k.dir, entry)
 		switch files := k.side.tree; {
-		case files.IsDir(name) && k.side.kustomizationFile(name) == "":
+		case files.IsDir(name) && KustomizationIn(k.side.tree, name) == "":
 			k.fail(entry, "the folder %s has no kustomization.yaml", entry)
 		case files.IsDir(name):
 			target, _ := files.Resolve(name)

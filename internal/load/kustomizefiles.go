@@ -59,7 +59,7 @@ func (f *kustomizeFiles) CleanedAbs(file string) (filesys.ConfirmedDir, string, 
 func (f *kustomizeFiles) ReadFile(file string) ([]byte, error) {
 	name := f.name(file)
 	if isKustomizationFile(path.Base(name)) {
-		if f.side.kustomizationFile(path.Dir(name)) != name {
+		if KustomizationIn(f.side.tree, path.Dir(name)) != name {
 			return nil, fs.ErrNotExist
 		}
 		return json.Marshal(f.side.kustomization(path.Dir(name)).Kustomization)

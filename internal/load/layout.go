@@ -54,7 +54,7 @@ func (s *side) folder(dir string) *folder {
 	if s.config.Declares(dir) {
 		f.unit, f.declared, f.kustomization = dir, true, ""
 	}
-	if s.kustomizationFile(dir) != "" {
+	if KustomizationIn(s.tree, dir) != "" {
 		f.kustomization = dir
 	}
 	if patterns, err := s.tree.Read(path.Join(dir, ".krmignore")); err == nil {
@@ -101,7 +101,7 @@ func (s *side) list() {
 		}
 		for _, found := range s.tree.Files(root, s.config.Excludes) {
 			base := path.Base(found.Name)
-			wanted := isManifest(base) || base == kptfile || isKustomizationFile(base) || found.Err != nil
+			wanted := IsManifest(base) || base == kptfile || isKustomizationFile(base) || found.Err != nil
 			if named || wanted && !strings.HasPrefix(base, ".gkeplan.") && !s.folder(path.Dir(found.Name)).isIgnored(found.Name, false) {
 				s.candidates = append(s.candidates, candidate{found, loose, named})
 			}

@@ -78,6 +78,9 @@ func (o *Object) Written(field string) plan.Position {
 	return position
 }
 
+// File returns the source tree's name for the object's manifest, which is the same at base and head.
+func (o *Object) File() string { return o.file }
+
 // IsGKE reports whether the object is a cluster or a node pool.
 func (o *Object) IsGKE() bool {
 	return o.Kind == clusterKind || o.Kind == poolKind

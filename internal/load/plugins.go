@@ -57,7 +57,7 @@ func isOwnFunction(config any) bool {
 	declaration, _ := tree.Child(config, "metadata.annotations")["config.kubernetes.io/function"].(string)
 	root, _ := yamldoc.One([]byte(declaration))
 	return strings.HasPrefix(tree.String(config, "apiVersion"), "gkeplan.dev/") ||
-		functionName(yamldoc.String(root, "exec", "path")+yamldoc.String(root, "container", "image")) == "gkeplan"
+		FunctionName(yamldoc.String(root, "exec", "path")+yamldoc.String(root, "container", "image")) == "gkeplan"
 }
 
 func (k *kustomization) notePluginFiles(config any) {

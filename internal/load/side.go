@@ -155,7 +155,7 @@ func (s *side) unreadable(c candidate, f *file) {
 	}
 	changed := s.files.changed(c.Name)
 	badLink := errors.Is(err, source.ErrOutside) || errors.Is(err, source.ErrLinkLoop) || errors.Is(err, fs.ErrNotExist)
-	if badLink && !isManifest(c.Name) && !s.isDirAnywhere(c.Name) {
+	if badLink && !IsManifest(c.Name) && !s.isDirAnywhere(c.Name) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return
 		}

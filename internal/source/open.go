@@ -71,6 +71,9 @@ func (p *Pair) Close() {
 	}
 }
 
+// InRepository reports whether the root is a Git work tree.
+func (p *Pair) InRepository() bool { return p.repository != nil }
+
 // DiskPath returns where the work tree keeps one of Head's names.
 func (p *Pair) DiskPath(name string) string {
 	return filepath.Join(p.Root, filepath.FromSlash(name))

@@ -1,0 +1,95 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/load"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// stripped returns what planning reads of an object. Of kinds that are only referred to by name, such as
+// an SQLUser with its password, that is little more than the name.
+func stripped(o *load.Object) tree.Object {
+	object := tree.Object{"apiVersion": o.APIVersion, "kind": o.Kind}
+	for _, field := range []string{"name", "namespace", "labels", "annotations"} {
+		if value := tree.Get(o.Value, "metadata."+field); value != nil {
+			tree.Set(object, "metadata."+field, tree.Clone(value))
+		}
+	}
+	maps.DeleteFunc(tree.Child(object, "metadata.annotations"), func(key string, _ any) bool {
+		return key == "kubectl.kubernetes.io/last-applied-configuration" || key == "cnrm.cloud.google.com/blueprint"
+	})
+	if len(tree.Child(object, "metadata.annotations")) == 0 {
+		tree.Delete(object, "metadata.annotations")
+	}
+	whole := o.IsGKE() || strings.HasPrefix(o.Kind, "ConfigConnector") || o.Kind == "ComputeSubnetwork"
+	for key, value := range tree.Child(o.Value, "spec") {
+		if whole || key == "resourceID" || key == "location" || key == "region" || strings.HasSuffix(key, "Ref") {
+			tree.Ensure(object, "spec")[key] = tree.Clone(value)
+		}
+	}
+	return object
+}
+
+// stored returns an object as the baseline holds it.
+func stored(o *load.Object) tree.Object {
+	object := stripped(o)
+	redacted := tree.Redact(object, 0)
+	for _, field := range []string{"spec.masterAuth.password.value", "spec.masterAuth.clientKey"} {
+		if tree.Get(redacted, field) != nil && !tree.IsUnknown(tree.Get(redacted, field)) {
+			tree.Set(redacted, field, tree.Secret(""))
+		}
+	}
+	if _, misshapen := tree.Get(redacted, "spec.masterAuth.password").(string); misshapen {
+		tree.Set(redacted, "spec.masterAuth.password", tree.Secret(""))
+	}
+	return merge(redacted, object, func(shown, original any) any {
+		switch shown := shown.(type) {
+		case tree.Secret:
+			return fingerprint(original)
+		case tree.Unknown:
+			return string(shown)
+		}
+		return shown
+	}).(tree.Object)
+}
+
+// fingerprint stands for a secret. Its 16 bits show an edit, and are far too few to confirm a guess.
+func fingerprint(secret any) string {
+	sum := sha256.Sum256([]byte(tree.Format(secret)))
+	return fmt.Sprintf("(sensitive %x)", sum[:2])
+}
+
+// restore puts back into a stored object the secrets and placeholders that the head still has.
+func restore(old, current tree.Object) {
+	merge(old, current, func(kept, now any) any {
+		if text, ok := kept.(string); ok && (now == tree.Unknown(text) || strings.HasPrefix(text, "(sensitive ") && text == fingerprint(now)) {
+			return now
+		}
+		return kept
+	})
+}
+
+// merge replaces each scalar of a tree with what choose makes of it and of the other tree's value there.
+func merge(value, other any, choose func(value, other any) any) any {
+	switch value := value.(type) {
+	case tree.Object:
+		for key, child := range value {
+			value[key] = merge(child, tree.Child(other, "")[key], choose)
+		}
+	case []any:
+		for i, item := range value {
+			var opposite any
+			if list := tree.List(other, ""); i < len(list) {
+				opposite = list[i]
+			}
+			value[i] = merge(item, opposite, choose)
+		}
+	default:
+		return choose(value, other)
+	}
+	return value
+}
