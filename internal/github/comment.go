@@ -182,9 +182,13 @@ func (c *Client) outdated(ctx context.Context, comment Comment) (bool, error) {
 	return err == nil && !strings.HasPrefix(head, comment.Commit), err
 }
 
-// PullRequestFor returns the number of the open pull request whose head is the given commit of
-// the branch owner:name, or 0 if there is none.
-func (c *Client) PullRequestFor(ctx context.Context, branch, commit string) (number int, err error) {
+// PullRequestOf returns the number of the event's pull request, or 0 if it has closed or moved on.
+// A workflow_run event does not give a fork's, so it is found by its branch and commit.
+func (c *Client) PullRequestOf(ctx context.Context, event *Event) (number int, err error) {
+	if event.PullRequest.Number > 0 {
+		return event.PullRequest.Number, nil
+	}
+	branch, commit := event.WorkflowRun.HeadRepository.Owner.Login+":"+event.WorkflowRun.HeadBranch, event.Commit()
 	err = c.try(ctx, "find the pull request", func(api *gogithub.Client) (*gogithub.Response, error) {
 		options := &gogithub.PullRequestListOptions{State: "open", Head: branch, ListOptions: gogithub.ListOptions{PerPage: 100}}
 		pulls, response, err := api.PullRequests.List(ctx, c.owner, c.name, options)

@@ -13,7 +13,7 @@ import (
 )
 
 // ErrNoBase means that the event, such as a schedule, has no earlier state to compare with.
-var ErrNoBase = errors.New("has no base: set the base input")
+var ErrNoBase = errors.New("there is no base: give --base, or the action's base input")
 
 // Event is what started a workflow run. Outside GitHub Actions it is empty.
 type Event struct {
@@ -62,13 +62,9 @@ func (e *Event) Commit() string {
 	return cmp.Or(e.PullRequest.Head.SHA, e.WorkflowRun.HeadSHA)
 }
 
-// Branch is the owner:name of the branch that an earlier workflow ran for, if this run follows one.
-// Such an event does not give the number of a fork's pull request.
-func (e *Event) Branch() string {
-	if e.WorkflowRun.HeadSHA == "" {
-		return ""
-	}
-	return e.WorkflowRun.HeadRepository.Owner.Login + ":" + e.WorkflowRun.HeadBranch
+// HasPullRequest reports whether the run may be for a pull request.
+func (e *Event) HasPullRequest() bool {
+	return e.PullRequest.Number > 0 || e.WorkflowRun.HeadSHA != ""
 }
 
 // Base is the commit that a change is compared with.
@@ -81,7 +77,7 @@ type Base struct {
 // Base finds the commit from before the event's change. It never fetches, and never guesses.
 func (e *Event) Base(ctx context.Context, repository history.Repository) (Base, error) {
 	if e.PullRequest.Number == 0 && e.Name != "merge_group" && e.Name != "push" {
-		return Base{}, fmt.Errorf("the event %q %w", e.Name, ErrNoBase)
+		return Base{}, ErrNoBase
 	}
 	parents, err := repository.HeadParents(ctx)
 	if err != nil {

@@ -7,9 +7,22 @@ func (r *Resource) Blocked() bool {
 	return r.Outcome == Rejected || r.Outcome == Stuck
 }
 
-// AllCalls returns the writes of every reconcile, in order.
+// AllCalls returns the writes of every reconcile, in order. The caller must not change them.
 func (r *Resource) AllCalls() []Call {
+	if len(r.Then)+len(r.Repeats) == 0 {
+		return r.Calls
+	}
 	return slices.Concat(r.Calls, r.Then, r.Repeats)
+}
+
+// OnlyDrift reports whether the resource has calls, and all would be sent without this change.
+func (r *Resource) OnlyDrift() bool {
+	return len(r.Calls) > 0 && !slices.ContainsFunc(r.Calls, func(call Call) bool { return call.Cause != ByDrift })
+}
+
+// edited reports whether the files ask for something new of the resource.
+func (r *Resource) edited() bool {
+	return r.Action != NoAction || r.Adopted || len(r.Changes) > 0
 }
 
 // Disruption is the worst that any of the resource's calls does.
@@ -31,12 +44,9 @@ func (p *Plan) IsLint() bool {
 	})
 }
 
-// HasChanges reports whether any resource is edited or will be written to, whether or not that succeeds.
+// HasChanges reports whether any resource is edited or has drifted, whether or not its calls succeed.
 func (p *Plan) HasChanges() bool {
-	return !p.IsLint() && slices.ContainsFunc(p.Resources, func(r *Resource) bool {
-		return r.Action != NoAction || len(r.Changes) > 0 || len(r.Calls) > len(r.Repeats) ||
-			len(r.Calls) > 0 && r.Prior == PriorLive
-	})
+	return !p.IsLint() && slices.ContainsFunc(p.Resources, (*Resource).edited)
 }
 
 // IsDestructive reports whether a call deletes a cluster or a pool, or removes or recreates nodes.
@@ -46,8 +56,10 @@ func (p *Plan) IsDestructive() bool {
 	})
 }
 
-// IsQuiet reports whether the change gives a reviewer nothing to read.
+// IsQuiet reports whether the change gives a reviewer nothing to read. What the base already had,
+// drift included, is no part of the change.
 func (p *Plan) IsQuiet() bool {
-	return !p.Failed && len(p.Incomplete) == 0 && !p.HasChanges() &&
+	touched := func(r *Resource) bool { return r.edited() && (p.Base == "" || !r.OnlyDrift()) }
+	return !p.Failed && len(p.Incomplete) == 0 && !slices.ContainsFunc(p.Resources, touched) &&
 		!slices.ContainsFunc(p.Findings, func(f Finding) bool { return !f.Preexisting && f.Severity != Info })
 }

@@ -117,6 +117,14 @@ func TestOrdinaryTextStaysAsItIs(t *testing.T) {
 	}
 }
 
+func TestCredentialsInFreeFormFieldsAreHidden(t *testing.T) {
+	p := sample()
+	p.Resources[0].Calls[0].Body = tree.Object{"metadata": tree.Object{"db-password": "hunter2"}}
+	if output := asText(p) + Markdown(p, 0); strings.Contains(output, "hunter2") {
+		t.Errorf("got\n%s", output)
+	}
+}
+
 func TestSecretsAreInNoOutput(t *testing.T) {
 	p := sample()
 	p.Resources[0].Changes[0].After = tree.Secret("hunter2")

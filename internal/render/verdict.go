@@ -143,7 +143,7 @@ func category(r *plan.Resource) string {
 		return "to adopt"
 	case r.Action == plan.NoAction && len(r.Repeats) > 0:
 		return "looping"
-	case onlyDrift(r):
+	case r.OnlyDrift():
 		return "drifted"
 	case r.Action == plan.NoAction && len(r.Calls) > 0:
 		return "to update"
@@ -151,10 +151,6 @@ func category(r *plan.Resource) string {
 		return "edited with no call"
 	}
 	return "to " + string(r.Action)
-}
-
-func onlyDrift(r *plan.Resource) bool {
-	return len(r.Calls) > 0 && !slices.ContainsFunc(r.Calls, func(call plan.Call) bool { return call.Cause != plan.ByDrift })
 }
 
 // countDisruptions totals what the calls disrupt, worst first.

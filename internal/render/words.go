@@ -23,7 +23,8 @@ func worstFirst(p *plan.Plan) []*plan.Resource {
 	}
 	var all []ranked
 	for _, r := range p.Resources {
-		if r.Action != plan.NoAction || r.Outcome != plan.OK || r.Adopted || len(r.Changes)+len(r.AllCalls()) > 0 {
+		if r.Action != plan.NoAction || r.Outcome != plan.OK || r.Adopted || r.Prior == plan.PriorFallback ||
+			len(r.Changes)+len(r.Calls)+len(r.Then)+len(r.Repeats) > 0 {
 			all = append(all, ranked{r, resourceTone(r), r.Disruption()})
 		}
 	}
@@ -75,7 +76,7 @@ func status(r *plan.Resource) string {
 	switch {
 	case r.Adopted:
 		action = "adopt"
-	case onlyDrift(r) && r.Action == plan.NoAction:
+	case r.OnlyDrift() && len(r.Repeats) == 0:
 		action = "drifted"
 	case r.Action == plan.NoAction:
 		action = "unchanged"
@@ -135,7 +136,7 @@ type step struct {
 	loop bool
 }
 
-// steps lists a resource's calls. One that is sent now and for ever after is listed once.
+// steps lists a resource's calls, without credentials. One that is sent now and for ever after is listed once.
 func steps(r *plan.Resource) []step {
 	var all []step
 	for _, call := range r.Calls {
@@ -153,6 +154,11 @@ func steps(r *plan.Resource) []step {
 			all[i].when, all[i].loop = "sent again on every reconcile, for ever", true
 		} else {
 			all = append(all, step{call, len(all) + 1, "sent on every later reconcile, for ever", true})
+		}
+	}
+	for i, s := range all {
+		if s.Body != nil {
+			all[i].Body = tree.Redact(s.Body, 0)
 		}
 	}
 	return all

@@ -1,0 +1,41 @@
+name: ci
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+  workflow_call:
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Install the hosts that the tests run in
+        run: |
+          go install github.com/GoogleContainerTools/kpt@v1.0.0-beta.56
+          go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
+          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+          pipx install pre-commit
+      - run: .ci/run
+
+  image:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: docker build --tag gkeplan . && docker build --target git --tag gkeplan:git .
+      - name: Run the function as kpt does
+        run: |
+          echo '{"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": []}' |
+            docker run --rm --interactive --user nobody --read-only --network none gkeplan
+      - name: Run the hook as pre-commit does
+        run: docker run --rm --user "$(id -u)" --volume "$PWD:/src" gkeplan:git hook --base HEAD examples

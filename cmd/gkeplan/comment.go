@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gkeplan/gkeplan/internal/github"
+	"github.com/gkeplan/gkeplan/internal/history"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/render"
+	"github.com/gkeplan/gkeplan/internal/run"
+)
+
+func newCommentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "comment [PATH...] [--base REV|DIR | --plan-file FILE]",
+		Short: "Post a plan on a GitHub pull request",
+		Long: `Post a plan on a GitHub pull request, or edit the comment of an earlier run.
+
+The token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions the base, the repository, the pull
+request, its commit and the API's address come from the environment too. The exit status is the plan's,
+or 2 if the comment could not be written; the report is then printed.`,
+		Example: "  gkeplan comment --base origin/main --repo acme/platform --pr 7\n  gkeplan comment --plan-file plan.json --key prod",
+	}
+	flags := addPlanFlags(cmd).addBase(cmd)
+	var planFile string
+	var to destination
+	cmd.Flags().StringVar(&planFile, "plan-file", "", "post the `FILE` that plan --output json wrote, or - for standard input")
+	cmd.Flags().StringVar(&to.repository, "repo", "", "the repository, as `OWNER/NAME` (default $GITHUB_REPOSITORY)")
+	cmd.Flags().IntVar(&to.PullRequest, "pr", 0, "the pull request's `NUMBER`")
+	cmd.Flags().StringVar(&to.Commit, "commit", "", "write nothing unless this `SHA` is still the pull request's head")
+	cmd.Flags().StringVar(&to.Key, "key", "default", "a `NAME` that tells apart several plans on one pull request")
+	cmd.Flags().StringVar(&to.apiURL, "api-url", "", "the `URL` of GitHub's REST API (default $GITHUB_API_URL, or github.com's)")
+	cmd.MarkFlagsMutuallyExclusive("plan-file", "base")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		event, err := github.ReadEvent()
+		if err != nil {
+			return err
+		}
+		if to.PullRequest <= 0 && !event.HasPullRequest() {
+			return errors.New("comment needs a pull request: give --pr")
+		}
+		if planFile != "" && len(paths) > 0 {
+			return errors.New("give paths to plan or --plan-file, not both")
+		}
+		result, err := flags.planEvent(cmd, event, paths, planFile)
+		if err != nil {
+			return err
+		}
+		to.report(result)
+		if _, err := to.post(cmd.Context(), event, cmd.OutOrStdout()); err != nil {
+			return errors.Join(err, writePlan(cmd.OutOrStdout(), result, "markdown"), github.WriteSummary(to.Report))
+		}
+		return flags.exit(result)
+	}
+	return cmd
+}
+
+// planEvent reads the plan file if there is one, and otherwise plans against the given base or the event's.
+func (f *planFlags) planEvent(cmd *cobra.Command, event *github.Event, paths []string, planFile string) (*plan.Plan, error) {
+	if planFile != "" {
+		return readPlan(cmd.InOrStdin(), planFile)
+	}
+	if f.Base == "" && !f.Staged {
+		base, err := event.Base(cmd.Context(), history.Repository(f.Dir))
+		hasOtherPrior := len(f.TerraformPlans) > 0 || f.LiveFile != "" || cmd.Flags().Changed("live")
+		if err != nil && (!errors.Is(err, github.ErrNoBase) || !hasOtherPrior) {
+			return nil, err
+		}
+		f.Base, f.BaseLabel = base.Commit, base.Label
+	}
+	return f.plan(cmd, paths)
+}
+
+func readPlan(stdin io.Reader, path string) (*plan.Plan, error) {
+	if path == "-" {
+		return render.ReadJSON(stdin, "<stdin>")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return render.ReadJSON(file, path)
+}
+
+// destination is a comment and where it goes. What is left empty comes from the environment, and
+// never from the plan.
+type destination struct {
+	github.Comment
+	repository, apiURL, token string
+}
+
+func (d *destination) report(result *plan.Plan) {
+	d.Report = func(limit int) string { return render.Markdown(result, limit) }
+	d.OnlyEdit = result.IsQuiet()
+}
+
+// post returns the comment's address, if there is a comment.
+func (d *destination) post(ctx context.Context, event *github.Event, log io.Writer) (string, error) {
+	options := github.Options{
+		Repository: cmp.Or(d.repository, os.Getenv("GITHUB_REPOSITORY")),
+		Token:      cmp.Or(d.token, os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")),
+		APIURL:     d.apiURL,
+	}
+	if d.apiURL == "" {
+		options.APIURL, options.GraphQLURL = os.Getenv("GITHUB_API_URL"), os.Getenv("GITHUB_GRAPHQL_URL")
+	}
+	client, err := github.NewClient(options)
+	if err != nil {
+		return "", err
+	}
+	comment := d.Comment
+	comment.RunURL = github.RunURL()
+	if comment.PullRequest <= 0 || comment.PullRequest == event.PullRequest.Number {
+		comment.Commit = cmp.Or(comment.Commit, event.Commit())
+		if comment.PullRequest, err = client.PullRequestOf(ctx, event); err != nil {
+			return "", err
+		}
+	}
+	if comment.PullRequest == 0 {
+		fmt.Fprintln(log, "No comment: no open pull request has this commit as its head")
+		return "", nil
+	}
+	result, address, err := client.Post(ctx, comment)
+	if err == nil {
+		fmt.Fprintln(log, render.Line(strings.TrimSpace(string(result)+". "+address)))
+	}
+	return address, err
+}
+
+func (f *planFlags) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
+	options, err := f.options(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	return run.Plan(cmd.Context(), options)
+}
