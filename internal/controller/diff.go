@@ -80,7 +80,7 @@ func (d *Diff) field(f *Field, old, next any) (any, bool) {
 	if f.Canonical != nil && next != nil {
 		next = f.Canonical(next)
 	}
-	unset := next == nil || next == "" || f.Type != Block && f.Type >= Strings && tree.IsZero(next)
+	unset := next == nil || next == "" || f.Type != Block && f.Type >= Strings && tree.IsZero(next) && !f.Is(Clearable)
 	if unset && f.Is(Computed) || f.Same != nil && f.Same(old, next, d.config) {
 		return old, false
 	}

@@ -68,6 +68,8 @@ const (
 	AlwaysRead
 	// Switched blocks send enabled: true, and are read only while GKE says so.
 	Switched
+	// Clearable lists and maps are emptied by an empty declaration, although they are Computed.
+	Clearable
 	// Sensitive values never reach any output.
 	Sensitive
 )

@@ -22,6 +22,8 @@ type Profile struct {
 	Observe func(state, object tree.Object, address gke.Address)
 	// Validate finds what stops the controller before its first call. It may be nil.
 	Validate func(*Job) *Failure
+	// AmendCreate changes the API object for a create request alone. It may be nil.
+	AmendCreate func(object tree.Object)
 	// AfterCreate are the steps that follow a create request, for what that cannot carry.
 	AfterCreate []Step
 

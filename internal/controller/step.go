@@ -66,7 +66,12 @@ func (p *Profile) Writes(diff *Diff, address gke.Address, cluster *gke.Cluster) 
 		}
 	}
 	if diff.Before == nil {
-		return job.take(p.AfterCreate, []Write{{Request: gke.Create(address, job.Sent)}})
+		object := job.Sent
+		if p.AmendCreate != nil {
+			object = tree.Clone(object)
+			p.AmendCreate(object)
+		}
+		return job.take(p.AfterCreate, []Write{{Request: gke.Create(address, object)}})
 	}
 	return job.take(p.Steps, nil)
 }
@@ -82,7 +87,9 @@ func (j *Job) take(steps []Step, writes []Write) ([]Write, *Failure) {
 		}
 		built, failure := build(j, step)
 		for _, write := range built {
-			write.Changes = slices.DeleteFunc(slices.Clone(j.Changes), func(c Change) bool { return !step.carries(c.Field) })
+			if write.Changes == nil {
+				write.Changes = slices.DeleteFunc(slices.Clone(j.Changes), func(c Change) bool { return !step.carries(c.Field) })
+			}
 			writes = append(writes, write)
 		}
 		if failure != nil {
