@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newHookCommand(),
 		newVersionCommand(),
 		newRulesCommand(),
+		newExplainCommand(),
 	)
 	return root
 }

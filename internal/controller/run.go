@@ -15,6 +15,10 @@ func (p *Profile) Run(cluster *gke.Cluster, writes []Write) (*gke.Cluster, []pla
 		call := write.Call(p.APIVersion)
 		call.Condition = write.Condition
 		call.Impact = gke.ImpactOf(write.Request, cluster, after)
+		if len(calls) > 0 && writes[0].RPC == gke.CreateCluster {
+			// Nothing runs yet on a cluster that is still being set up.
+			call.Impact = calls[0].Impact
+		}
 		if calls = append(calls, call); err != nil {
 			return cluster, calls, err
 		}

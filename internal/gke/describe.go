@@ -25,6 +25,7 @@ type Description struct {
 // betaEnums holds the enums, and the values of enums, that only v1beta1 has.
 var betaEnums = map[string][]string{
 	"addonsConfig.istioConfig.auth":                     {"AUTH_NONE", "AUTH_MUTUAL_TLS"},
+	"binaryAuthorization.evaluationMode":                {"POLICY_BINDINGS", "POLICY_BINDINGS_AND_PROJECT_SINGLETON_POLICY_ENFORCE"},
 	"clusterTelemetry.type":                             {"UNSPECIFIED", "DISABLED", "ENABLED", "SYSTEM_ONLY"},
 	"config.hostMaintenancePolicy.maintenanceInterval":  {"MAINTENANCE_INTERVAL_UNSPECIFIED", "AS_NEEDED", "PERIODIC"},
 	"config.workloadMetadataConfig.nodeMetadata":        {"UNSPECIFIED", "SECURE", "EXPOSE", "GKE_METADATA_SERVER"},

@@ -72,7 +72,27 @@ func CapacityOf(address Address, before, after *Cluster) *plan.Capacity {
 	if !oldKnown || !nextKnown || old == nil && next == nil {
 		return nil
 	}
+	if old == nil {
+		if nodes, known := after.runningNodes(address); known && nodes < next.Min {
+			next.StartsWith = &nodes
+		}
+	}
 	return &plan.Capacity{Before: old, After: next}
+}
+
+// runningNodes counts the nodes that a pool, or every pool, was last given.
+func (c *Cluster) runningNodes(address Address) (nodes int, known bool) {
+	for _, pool := range c.Pools {
+		if address.Pool != "" && pool.Name != address.Pool {
+			continue
+		}
+		if tree.IsUnknown(pool.PerZone) {
+			return 0, false
+		}
+		zones, _ := Zones(pool.Object, address.Location)
+		nodes += tree.Int(pool.PerZone, "") * zones
+	}
+	return nodes, true
 }
 
 // nodeCount is a number of nodes and how far it can be trusted.

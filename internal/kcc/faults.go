@@ -30,7 +30,7 @@ func (o *object) reportFailure(failure *controller.Failure) {
 
 // restsOnDefault reports whether a value of GKE's is the model's guess about an existing resource.
 func (s *simulation) restsOnDefault(o *object, change controller.Change) bool {
-	return !s.cluster.Live && s.start.Get(o.Address) != nil && !tree.IsZero(change.Before) && !o.wasDeclared(change) || tree.HasUnknown(change.Before)
+	return !s.live() && s.start.Get(o.Address) != nil && !tree.IsZero(change.Before) && !o.wasDeclared(change) || tree.HasUnknown(change.Before)
 }
 
 func (o *object) wasDeclared(change controller.Change) bool {

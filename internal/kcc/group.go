@@ -237,7 +237,7 @@ func (g *group) result(s *simulation) *check.Group {
 	result := &check.Group{Settings: g.settings, Before: s.start, After: s.cluster, Live: g.live}
 	for _, o := range s.objects {
 		o.Group = result
-		if o.stated() != nil && s.start != nil && s.start.Live && o.Before != nil {
+		if o.stated() != nil && s.live() && o.Before != nil {
 			o.dropUnwritten()
 		}
 		result.Resources = append(result.Resources, o.Resource)

@@ -43,6 +43,8 @@ type simulation struct {
 	objects []*object
 }
 
+func (s *simulation) live() bool { return s.prior == plan.PriorLive }
+
 func (o *object) manifest() *admitted { return cmp.Or(o.now, o.old) }
 
 func (o *object) report(rule, field, format string, args ...any) *plan.Finding {
@@ -132,7 +134,7 @@ func (s *simulation) reconcile(o *object, round int) {
 		o.looped = writes
 	}
 	if round == 0 {
-		s.explain(o, diff, writes[:len(calls)])
+		s.explain(o, cluster, diff, writes[:len(calls)])
 	}
 	switch {
 	case replaces:
@@ -189,8 +191,13 @@ func (s *simulation) conclude(o *object) {
 		o.Repeats = o.sent[rounds-1]
 		s.reportLoops(o)
 	}
+	for i, call := range o.Calls {
+		if o.repeats(call) && call.Condition == unlessHeld {
+			o.Calls[i].Condition = ""
+		}
+	}
 	for _, call := range o.sent[1] {
-		if !slices.ContainsFunc(o.Repeats, func(repeat plan.Call) bool { return repeat.Path == call.Path && sameKeys(repeat.Body, call.Body) }) {
+		if !o.repeats(call) {
 			o.Then = append(o.Then, call)
 		}
 	}
@@ -209,7 +216,10 @@ func (s *simulation) conclude(o *object) {
 	}
 }
 
-// sameKeys reports whether two requests set the same things, whatever the values.
-func sameKeys(a, b tree.Object) bool {
-	return slices.Equal(tree.Keys(a), tree.Keys(b)) && slices.Equal(tree.Keys(tree.Child(a, "update")), tree.Keys(tree.Child(b, "update")))
+// repeats reports whether a call that sets the same things, whatever the values, is sent for ever.
+func (o *object) repeats(call plan.Call) bool {
+	sameKeys := func(a, b tree.Object) bool { return slices.Equal(tree.Keys(a), tree.Keys(b)) }
+	return slices.ContainsFunc(o.Repeats, func(repeat plan.Call) bool {
+		return repeat.Path == call.Path && sameKeys(repeat.Body, call.Body) && sameKeys(tree.Child(repeat.Body, "update"), tree.Child(call.Body, "update"))
+	})
 }

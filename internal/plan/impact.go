@@ -60,6 +60,8 @@ type Capacity struct {
 type Size struct {
 	Min int `json:"min"`
 	Max int `json:"max"`
+	// StartsWith is set for something new that starts with fewer nodes than Min.
+	StartsWith *int `json:"startsWith,omitempty"`
 	// Zones is 0 for a cluster.
 	Zones int `json:"zones,omitempty"`
 	// Assumed means that the number of zones is the model's default.

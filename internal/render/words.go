@@ -124,6 +124,9 @@ func size(s *plan.Size) string {
 	if s.Zones > 0 {
 		text += " in " + plural(s.Zones, "zone")
 	}
+	if s.StartsWith != nil {
+		text += ", starting with " + strconv.Itoa(*s.StartsWith)
+	}
 	return text + unless(!s.Assumed, " (zones assumed)")
 }
 

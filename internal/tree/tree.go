@@ -25,9 +25,11 @@ func Get(value any, path string) any {
 			}
 			return nil
 		}
-		var key string
-		key, path, _ = strings.Cut(path, ".")
-		value = object[key]
+		dot := strings.IndexByte(path, '.')
+		if dot < 0 {
+			return object[path]
+		}
+		value, path = object[path[:dot]], path[dot+1:]
 	}
 	return value
 }

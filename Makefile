@@ -1,0 +1,24 @@
+.PHONY: build test lint docs bench dist
+
+build:
+	go build -o bin/gkeplan ./cmd/gkeplan
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	golangci-lint run
+
+# Rewrites the generated pages and the command output in the docs.
+docs:
+	go test ./rules ./cmd/gkeplan -run 'Reference|Docs' -update
+
+# Needs kubeconform on PATH, and SCHEMAS set to a folder with the two CRDs as JSON Schema.
+SCHEMAS ?= ../shared/public/config-connector-1.155/schemas
+bench: build
+	GKEPLAN_BINARY=$(abspath bin/gkeplan) GKEPLAN_SCHEMAS=$(abspath $(SCHEMAS)) \
+		go test ./internal/bench -run '^$$' -bench . -benchtime 1x -timeout 30m
+
+dist:
+	scripts/dist.sh
