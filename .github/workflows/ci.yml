@@ -18,12 +18,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Install the hosts that the tests run in
-        run: |
-          go install github.com/GoogleContainerTools/kpt@v1.0.0-beta.56
-          go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
-          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
-          pipx install pre-commit
+      - uses: mamba-org/setup-micromamba@v2 # .ci/run installs its tools with it
       - run: .ci/run
 
   image:

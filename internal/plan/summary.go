@@ -20,9 +20,9 @@ func (r *Resource) OnlyDrift() bool {
 	return len(r.Calls) > 0 && !slices.ContainsFunc(r.Calls, func(call Call) bool { return call.Cause != ByDrift })
 }
 
-// edited reports whether the files ask for something new of the resource.
+// edited reports whether anything happens to the resource, other than a loop that it was already in.
 func (r *Resource) edited() bool {
-	return r.Action != NoAction || r.Adopted || len(r.Changes) > 0
+	return r.Action != NoAction || r.Adopted || len(r.Changes) > 0 || len(r.Calls) > len(r.Repeats)
 }
 
 // Disruption is the worst that any of the resource's calls does.

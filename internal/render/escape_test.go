@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"math/rand/v2"
 	"reflect"
 	"regexp"
 	"strings"
@@ -108,6 +109,26 @@ func FuzzUntrustedText(f *testing.F) {
 			t.Errorf("JSON changed the text to %q", got)
 		}
 	})
+}
+
+// The fuzzer is slow to build syntax from bytes, so this tries it in ready-made pieces.
+func TestInlineTextIsInert(t *testing.T) {
+	pieces := strings.Split("` `` \\ | * _ __ ~ [ ] ( ) ! < > & ; # @ $ : / . - -- a b 1 é www http <b> <!-- &#64; x.com", " ")
+	pieces = append(pieces, " ", " ", "\n")
+	document := func(content string) string {
+		return "- x " + prose(content) + "<br>" + Code(content) + "\n\n| a | b | c |\n|-|-|-|\n" + tableRow(prose(content), Code(content), "*end*")
+	}
+	want, _ := parse(document("word"))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10000 {
+		var content string
+		for range 1 + random.IntN(8) {
+			content += pieces[random.IntN(len(pieces))]
+		}
+		if got, words := parse(document(content)); got != want || strings.Contains(words, "@") {
+			t.Fatalf("%q is live in\n%s", content, document(content))
+		}
+	}
 }
 
 func TestOrdinaryTextStaysAsItIs(t *testing.T) {

@@ -22,9 +22,6 @@ func Markdown(p *plan.Plan, limit int) string {
 	}
 	fresh, old := splitFindings(p.Findings)
 	resources := worstFirst(p)
-	if p.IsLint() {
-		resources = slices.DeleteFunc(resources, func(r *plan.Resource) bool { return len(r.Repeats) == 0 })
-	}
 
 	// Each list has a share first, so that a long one cannot crowd out the others.
 	gaps := take(&room, room/8, nil, p.Incomplete, markdownGap)
@@ -59,16 +56,16 @@ func Markdown(p *plan.Plan, limit int) string {
 	if len(cuts) > 0 {
 		out.WriteString("\n> ✂️ Cut to fit: " + strings.Join(cuts, ", ") + ". `gkeplan plan` prints everything.\n")
 	}
-	section("\n### Findings\n\n", findings, "")
+	section("\n### Findings\n", findings, "")
 	section("\n### Incomplete\n\n", gaps, "")
 	for i, request := range requests {
 		details[i] += request
 	}
 	if len(briefs) > 0 {
-		out.WriteString("\n### Changes\n" + strings.Join(details, ""))
+		out.WriteString("\n### Resources\n" + strings.Join(details, ""))
 	}
 	section(unless(len(details) == 0, "\n#### The rest, in brief\n")+"\n", briefs[len(details):], "")
-	section("\n<details><summary>"+plural(len(old), "preexisting finding")+", failing nothing</summary>\n\n", oldFindings, "\n</details>\n")
+	section("\n<details><summary>"+plural(len(old), "preexisting finding")+", failing nothing</summary>\n", oldFindings, "\n</details>\n")
 	return out.String()
 }
 

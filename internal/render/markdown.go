@@ -42,13 +42,11 @@ func markdownGap(gap plan.Gap) string {
 	return "- ❔ " + where + unless(where == "", ": ") + prose(gap.Reason) + "\n"
 }
 
+// markdownFinding is one line of source, since a comment shows a line break where a job summary does not.
 func markdownFinding(f plan.Finding) string {
-	text := "- " + severityTone(f.Severity).icon("ℹ️ ") + prose(f.Message) + "<br>\n"
-	if f.Remedy != "" && !f.Preexisting {
-		text += "  **Remedy:** " + prose(f.Remedy) + "<br>\n"
-	}
-	where := nonEmpty(markdownName(f.Resource, f.Unit), strings.Join(codes(position(f.Position)), ""), "rule "+Code(f.Rule))
-	return text + "  <sub>" + strings.Join(where, " · ") + "</sub>\n"
+	where := slices.Concat(nonEmpty(markdownName(f.Resource, f.Unit)), codes(position(f.Position)), []string{"rule " + Code(f.Rule)})
+	return "\n" + severityTone(f.Severity).icon("ℹ️ ") + strings.Join(where, " · ") + "<br>" + prose(f.Message) +
+		unless(f.Remedy == "" || f.Preexisting, "<br>**Remedy:** "+prose(f.Remedy)) + "\n"
 }
 
 func markdownTitle(r *plan.Resource) string {
@@ -77,11 +75,11 @@ func markdownDetail(r *plan.Resource) string {
 		out.WriteString("\n| Field | Before | After | Effect |\n|---|---|---|---|\n")
 	}
 	for _, change := range r.Changes {
-		out.WriteString(tableRow(Code(change.Field), Code(value(change.Before))+unless(!change.Assumed, " (assumed)"),
-			Code(value(change.After)), prose(effect(r, change))))
+		out.WriteString(tableRow(Code(change.Field), Code(value(change.Before))+assumed(change),
+			Code(value(change.After)), changeTone(r, change).icon("")+prose(effect(r, change))))
 	}
 	for _, s := range steps(r) {
-		fmt.Fprintf(&out, "%s%d. %s: %s%s", unless(s.number > 1, "\n"), s.number, Code(s.RPC),
+		fmt.Fprintf(&out, "%s%d. %s: %s%s", unless(s.number > 1, "\nCalls:\n\n"), s.number, Code(s.RPC),
 			disruptionTone(s.Impact.Kind).icon(""), prose(impact(s.Impact)))
 		if s.loop {
 			out.WriteString("<br>🔁 **" + s.when + "**")

@@ -62,6 +62,18 @@ func TestColourAddsNothingElse(t *testing.T) {
 	}
 }
 
+func TestALintShowsLoopsAndNoCreation(t *testing.T) {
+	p := &plan.Plan{Resources: []*plan.Resource{
+		{ID: "loops", Action: plan.Create, Outcome: plan.OK, Calls: []plan.Call{{RPC: "CreateCluster"}}, Repeats: []plan.Call{{RPC: "UpdateCluster"}}},
+		{ID: "denied", Action: plan.Create, Outcome: plan.Rejected},
+	}}
+	for _, got := range []string{asText(p), Markdown(p, 0)} {
+		if !strings.Contains(got, "UpdateCluster") || strings.Contains(got, "Create") || strings.Contains(got, "denied") {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
+
 func TestVerdict(t *testing.T) {
 	updating := func(impacts ...plan.Impact) *plan.Resource {
 		r := &plan.Resource{Action: plan.Update, Outcome: plan.OK}

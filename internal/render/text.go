@@ -55,9 +55,7 @@ func Text(w io.Writer, p *plan.Plan, colour bool) error {
 		out.finding(finding)
 	}
 	for _, r := range worstFirst(p) {
-		if !p.IsLint() || len(r.Repeats) > 0 {
-			out.resource(r)
-		}
+		out.resource(r)
 	}
 	if len(old) > 0 {
 		out.preexisting(old)
@@ -108,7 +106,7 @@ func (w *textWriter) resource(r *plan.Resource) {
 	}
 	for _, change := range r.Changes {
 		w.line(plain, fmt.Sprintf("    %-*s  %s%s → %s  (%s)", width, change.Field,
-			value(change.Before), unless(!change.Assumed, " (assumed)"), value(change.After), effect(r, change)))
+			value(change.Before), assumed(change), value(change.After), unless(changeTone(r, change) == calm, "! ")+effect(r, change)))
 	}
 	for _, s := range steps(r) {
 		t := disruptionTone(s.Impact.Kind)

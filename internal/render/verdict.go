@@ -62,12 +62,11 @@ func judge(p *plan.Plan) verdict {
 		v.notes = append(v.notes, plural(p.Checked, "resource")+" checked")
 	} else {
 		v.headline = "GKE plan: " + cmp.Or(strings.Join(countActions(p.Resources), ", "), nothing)
-		disruptions := countDisruptions(p.Resources)
-		alarm(caution, disruptions...)
+		alarm(caution, countDisruptions(p.Resources)...)
 		alarm(caution, problems...)
 		if slices.ContainsFunc(p.Resources, func(r *plan.Resource) bool { return resourceTone(r) > calm }) {
 			v.tone = max(v.tone, caution)
-		} else if !p.Failed && len(p.Incomplete) == 0 && len(worstFirst(p)) > 0 {
+		} else if v.tone < danger && len(p.Incomplete) == 0 && p.HasChanges() {
 			v.notes = append(v.notes, "no disruption")
 		}
 	}
@@ -155,7 +154,7 @@ func category(r *plan.Resource) string {
 
 // countDisruptions totals what the calls disrupt, worst first.
 func countDisruptions(resources []*plan.Resource) []string {
-	var deleted, restarts, outages, unknown int
+	var deleted, restarts, outages, unknown, loops int
 	var removed, recreated nodeTotal
 	for _, r := range resources {
 		calls := r.AllCalls()
@@ -169,6 +168,9 @@ func countDisruptions(resources []*plan.Resource) []string {
 		restarts += has(func(i plan.Impact) bool { return i.RestartsControlPlane || i.Kind == plan.ControlPlaneRestart })
 		outages += has(func(i plan.Impact) bool { return i.Outage })
 		unknown += has(func(i plan.Impact) bool { return i.Kind == plan.UnknownDisruption })
+		if r.Action != plan.NoAction {
+			loops += len(r.Repeats)
+		}
 		removed.add(calls, plan.NodesRemoved)
 		recreated.add(calls, plan.NodesRecreated)
 	}
@@ -180,6 +182,9 @@ func countDisruptions(resources []*plan.Resource) []string {
 	if restarts > 0 {
 		parts = append(parts, "restarts the control plane"+unless(restarts == 1, fmt.Sprintf(" for %d resources", restarts))+
 			unless(outages == 0, ", with an API outage"))
+	}
+	if loops > 0 {
+		parts = append(parts, "repeats "+plural(loops, "call")+" for ever")
 	}
 	if unknown > 0 {
 		parts = append(parts, "unknown impact on "+plural(unknown, "resource"))

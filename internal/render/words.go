@@ -22,7 +22,12 @@ func worstFirst(p *plan.Plan) []*plan.Resource {
 		disruption plan.Disruption
 	}
 	var all []ranked
+	lint := p.IsLint()
 	for _, r := range p.Resources {
+		if lint {
+			// A lint plans no creation, and its findings say what is blocked. That leaves the loops.
+			r = &plan.Resource{ID: r.ID, Unit: r.Unit, Action: plan.NoAction, Outcome: plan.OK, Repeats: r.Repeats}
+		}
 		if r.Action != plan.NoAction || r.Outcome != plan.OK || r.Adopted || r.Prior == plan.PriorFallback ||
 			len(r.Changes)+len(r.Calls)+len(r.Then)+len(r.Repeats) > 0 {
 			all = append(all, ranked{r, resourceTone(r), r.Disruption()})
@@ -78,6 +83,10 @@ func status(r *plan.Resource) string {
 		action = "adopt"
 	case r.OnlyDrift() && len(r.Repeats) == 0:
 		action = "drifted"
+	case r.Action == plan.NoAction && r.Outcome == plan.OK && len(r.Repeats) > 0:
+		return "repeats " + plural(len(r.Repeats), "call") + " for ever"
+	case r.Action == plan.NoAction && r.Outcome == plan.Rejected:
+		return "unchanged, and still denied"
 	case r.Action == plan.NoAction:
 		action = "unchanged"
 	}
@@ -102,6 +111,9 @@ func remarks(r *plan.Resource) []string {
 	var lines []string
 	if c := r.Capacity; c != nil && (c.Before != nil || c.After != nil) {
 		before, after := size(c.Before), size(c.After)
+		if c.Before != nil && c.After != nil && before != after && c.Before.Zones == c.After.Zones && c.Before.Assumed == c.After.Assumed {
+			before, _, _ = strings.Cut(before, " ") // the zones are said once
+		}
 		lines = append(lines, "Capacity: "+before+unless(before == after, " → "+after)+unless(before != after, ", unchanged"))
 	}
 	if r.Adopted {
@@ -202,6 +214,18 @@ func value(v any) string {
 		return text
 	}
 	return tree.Format(v)
+}
+
+// changeTone is that of the call which carries a change.
+func changeTone(r *plan.Resource, change plan.Change) tone {
+	if calls := r.AllCalls(); change.Call > 0 && change.Call <= len(calls) {
+		return disruptionTone(calls[change.Call-1].Impact.Kind)
+	}
+	return calm
+}
+
+func assumed(change plan.Change) string {
+	return unless(!change.Assumed || change.Before == nil, " (assumed)")
 }
 
 // effect says which call carries a change, or why none does.
