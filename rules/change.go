@@ -38,7 +38,7 @@ var changeRules = []check.Rule{
 		Check:    checkDeletion,
 	},
 	{
-		Name: "disruptive-update", Severity: plan.Warning,
+		Name: "disruptive-update", Severity: plan.Warning, StandsAlone: true,
 		Summary:     "A call recreates nodes, or takes a zonal cluster's API away.",
 		Explanation: "Pods are evicted node by node, at once or in the maintenance window. A zonal control plane is unreachable while it restarts.",
 		Remedy:      "Merge at a time when the workloads can take it, and check their disruption budgets.",
@@ -84,7 +84,7 @@ var changeRules = []check.Rule{
 		},
 	},
 	{
-		Name: "upgrade-race", Severity: plan.Warning, Kind: gke.PoolKind,
+		Name: "upgrade-race", Severity: plan.Warning, StandsAlone: true, Kind: gke.PoolKind,
 		Summary: "A pool's upgrade can reach GKE before its control plane's.",
 		Explanation: "Objects are reconciled in no order, and nodes may never be newer than the control plane. The pool's call " +
 			"fails until the control plane is done.",
@@ -95,7 +95,7 @@ var changeRules = []check.Rule{
 		Check:    checkUpgradeRace,
 	},
 	{
-		Name: "pool-swap-race", Severity: plan.Warning, Kind: gke.PoolKind,
+		Name: "pool-swap-race", Severity: plan.Warning, StandsAlone: true, Kind: gke.PoolKind,
 		Summary:     "One change adds a pool and removes another of the same cluster.",
 		Explanation: "Objects are reconciled in no order, so the old nodes can be gone before the new ones are ready.",
 		Remedy:      "Add the new pool first, move the workloads, and remove the old pool in a later change.",

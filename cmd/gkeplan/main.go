@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,8 +26,15 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
+// ballastSize delays garbage collection, which otherwise takes a sixth of a run. The ballast is
+// never touched, so it takes no memory itself; the heap may grow by as much more.
+const ballastSize = 48 << 20
+
 func main() {
-	os.Exit(execute())
+	ballast := make([]byte, ballastSize)
+	code := execute()
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 func execute() int {

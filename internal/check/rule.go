@@ -22,6 +22,8 @@ type Rule struct {
 	// Explains names rules whose findings, at the same field or at the list that holds it, are only a
 	// symptom of this rule's. They are left out unless they are more severe.
 	Explains []string
+	// StandsAlone marks a rule whose findings neither hide others at the same field nor are hidden.
+	StandsAlone bool
 	// Kind limits Check to clusters or to pools. Empty means both.
 	Kind gke.Kind
 	// AboutController marks a rule about a controller's own behaviour, whose Check also sees resources

@@ -39,15 +39,23 @@ type listIndex struct {
 // Compare finds the differences that the controller acts on.
 func (p *Profile) Compare(state, config tree.Object) *Diff {
 	d := &Diff{Before: state, config: config}
+	if state == nil {
+		d.Changes = make([]Change, 0, 32)
+	}
 	d.After, _ = d.fields(p.Root.Fields, state, config)
 	return d
 }
 
 // Changed reports whether a field at or below any of the paths of names differs.
 func (d *Diff) Changed(paths ...string) bool {
-	return slices.ContainsFunc(d.Changes, func(c Change) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return tree.Within(c.Field.Path, path) })
-	})
+	for _, path := range paths {
+		for i := range d.Changes {
+			if tree.Within(d.Changes[i].Field.Path, path) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fields returns old itself if nothing in it is to change.
@@ -98,6 +106,9 @@ func (d *Diff) field(f *Field, old, next any) (any, bool) {
 	}
 	if tree.Equal(old, next) || f.Is(Unordered) && sameItems(tree.List(old, ""), tree.List(next, "")) {
 		return old, false
+	}
+	if old == nil && f.Type == Bool && d.Before != nil {
+		old = false
 	}
 	certain := !tree.HasUnknown(old) && !tree.HasUnknown(next)
 	d.record(f, old, next, certain && (f.Is(Immutable) || f.Is(OneWay) && loses(old, next)))

@@ -90,7 +90,7 @@ const ipEndpoints = "controlPlaneEndpointsConfig.ipEndpointsConfig"
 func (o *object) trustAppliedSizes(diff *controller.Diff, round int) {
 	diff.Changes = slices.DeleteFunc(diff.Changes, func(change controller.Change) bool {
 		size := tree.String(change.After, "")
-		if !change.Replaces || !strings.HasPrefix(size, "/") || o.old == nil || tree.Get(o.old.config, change.Field.Path) != size {
+		if !strings.HasSuffix(change.Field.Name, "CidrBlock") || !strings.HasPrefix(size, "/") || o.old == nil || tree.Get(o.old.config, change.Field.Path) != size {
 			return false
 		}
 		if round == 0 {

@@ -16,6 +16,7 @@ func (a *admitted) compare(cluster *gke.Cluster, applied tree.Object, mode confi
 	state := a.read(cluster, applied)
 	wanted := overlay(a.crd.Root, state, a.config, a.ignored(state, mode))
 	if state != nil && a.config["removeDefaultNodePool"] == true && annotation(a.Object, allowNodeConfig) == "true" && !a.scope.release.before(152) {
+		wanted = maps.Clone(wanted)
 		delete(wanted, "nodeConfig")
 	}
 	return a.crd.Compare(state, wanted)
@@ -64,7 +65,7 @@ func (a *admitted) hideForeignTaints(state, applied tree.Object) {
 	if a.scope.release.before(122) {
 		return
 	}
-	taints = slices.DeleteFunc(taints, func(taint any) bool {
+	taints = slices.DeleteFunc(slices.Clone(taints), func(taint any) bool {
 		return !slices.ContainsFunc(known, func(own any) bool { return tree.Equal(tree.Get(own, "key"), tree.Get(taint, "key")) })
 	})
 	if tree.Set(state, "nodeConfig.taint", taints); len(taints) == 0 {
@@ -123,7 +124,10 @@ func (a *admitted) ignored(state tree.Object, mode config.ApplyMode) []omission 
 // overlay lays a manifest over the state, so that what it leaves out keeps GKE's value. A block
 // with nothing in it is dropped from both, and an empty list or map clears the field.
 func overlay(block *controller.Field, state, declared tree.Object, ignored []omission) tree.Object {
-	wanted := make(tree.Object, max(len(state), len(declared)))
+	wanted := tree.Draft{Object: state}
+	if state == nil {
+		wanted.Object = declared
+	}
 	for _, f := range block.Fields {
 		held, value := state[f.Name], declared[f.Name]
 		if held == nil && value == nil {
@@ -135,11 +139,9 @@ func overlay(block *controller.Field, state, declared tree.Object, ignored []omi
 		}) {
 			value = nil
 		}
-		if value = overlayField(f, held, value, ignored); value != nil {
-			wanted[f.Name] = value
-		}
+		wanted.Put(f.Name, overlayField(f, held, value, ignored))
 	}
-	return wanted
+	return wanted.Object
 }
 
 func overlayField(f *controller.Field, held, declared any, ignored []omission) any {
@@ -147,8 +149,10 @@ func overlayField(f *controller.Field, held, declared any, ignored []omission) a
 	case tree.IsUnknown(declared):
 		return declared
 	case f.Type == controller.Block && (declared != nil || !tree.IsUnknown(held)):
-		if block := overlay(f, tree.Child(held, ""), tree.Child(declared, ""), ignored); len(block) > 0 || len(tree.Child(declared, "")) > 0 {
+		if block := overlay(f, tree.Child(held, ""), tree.Child(declared, ""), ignored); len(block) > 0 {
 			return block
+		} else if len(tree.Child(declared, "")) > 0 {
+			return tree.Object{}
 		}
 		return nil
 	case declared == nil:

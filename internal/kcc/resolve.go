@@ -1,6 +1,7 @@
 package kcc
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 
 // resolve turns the spec into the provider's terms.
 func (a *admitted) resolve() {
-	a.config = a.resolveBlock(a.crd.Root, a.spec())
+	a.config = maps.Clone(a.resolveBlock(a.crd.Root, a.spec()))
 	a.config["name"] = resourceID(a.Object)
 	if a.Kind == poolKind {
 		return
@@ -37,8 +38,7 @@ func (a *admitted) resolve() {
 		if current := tree.Get(a.config, workloadPool); current != nil && current != legacy && !tree.HasUnknown(a.config["workloadIdentityConfig"]) {
 			a.block(plan.Stuck, "reconcile-fails", "spec."+legacyWorkloadPool, "identityNamespace and workloadPool differ").Remedy = "Keep only workloadPool."
 		}
-		tree.Delete(a.config, legacyWorkloadPool)
-		tree.Set(a.config, workloadPool, legacy)
+		a.config["workloadIdentityConfig"] = tree.Object{"workloadPool": legacy}
 	}
 }
 
@@ -54,18 +54,23 @@ func orBlank(value any) any {
 }
 
 func (a *admitted) resolveBlock(block *controller.Field, object tree.Object) tree.Object {
-	config := make(tree.Object, len(object)+1)
-	for _, f := range block.Fields {
-		value := object[f.Key]
+	config, fields := tree.Draft{Object: object}, a.crd.keys[block]
+	for key, value := range object {
+		f := fields[key]
 		switch {
 		case value == nil:
+			config.Put(key, nil)
 		case f.Is(controller.Output):
+			config.Put(key, nil)
 			a.report("output-only-field", f.Source, "%s is set by GKE, so the value in the manifest is dropped", f.Source).Fix = &plan.Fix{Remove: true}
-		default:
-			config[f.Name] = a.resolveValue(f, value)
+		case f.Name != key:
+			config.Put(key, nil)
+			config.Put(f.Name, a.resolveValue(f, value))
+		case f.Type >= controller.StringMap || f.Is(controller.Sensitive):
+			config.Put(key, a.resolveValue(f, value))
 		}
 	}
-	return config
+	return config.Object
 }
 
 func (a *admitted) resolveValue(f *controller.Field, value any) any {
@@ -84,13 +89,11 @@ func (a *admitted) resolveValue(f *controller.Field, value any) any {
 	case f.Type == controller.Block:
 		return a.resolveBlock(f, object)
 	case f.Type == controller.StringMap:
-		entries := make(tree.Object, len(object))
+		entries := tree.Draft{Object: object}
 		for key, entry := range object {
-			if entry != nil {
-				entries[key] = entry
-			}
+			entries.Put(key, entry)
 		}
-		return entries
+		return entries.Object
 	case f.Is(controller.Sensitive):
 		if text, inline := object["value"].(string); inline {
 			return tree.Secret(text)

@@ -26,12 +26,12 @@ func (m *manifest) admit() *admitted {
 	} else {
 		a.wrongType("spec", controller.Block, m.Value["spec"])
 	}
-	// Maps are walked in no order.
-	plan.SortFindings(a.findings)
 	if a.outcome == plan.OK {
 		a.resolve()
 		a.checkAnnotations()
 	}
+	// Maps are walked in no order.
+	plan.SortFindings(a.findings)
 	return a
 }
 

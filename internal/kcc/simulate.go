@@ -108,7 +108,9 @@ func (s *simulation) reconcile(o *object, round int) {
 		cluster = nil
 	}
 	diff := m.compare(cluster, o.applied, s.settings.ApplyMode)
-	o.trustAppliedSizes(diff, round)
+	if s.live() {
+		o.trustAppliedSizes(diff, round)
+	}
 	writes, failure := m.crd.Writes(diff, o.Address, cluster)
 	if failure != nil && diff.Before == nil && s.reachedByEdits(o, failure) {
 		lenient := *m.crd.Profile

@@ -38,7 +38,8 @@ func (p *Policy) outranks(a, b plan.Finding, earlier bool) bool {
 		return earlier && a.Message == b.Message
 	}
 	ruleA, ruleB := p.known[a.Rule], p.known[b.Rule]
-	if a.Field == "" || ruleA == nil || ruleB == nil || ruleA.Set != "" || ruleB.Set != "" || ruleB.Check == nil {
+	if a.Field == "" || ruleA == nil || ruleB == nil || ruleA.Set != "" || ruleB.Set != "" || ruleB.Check == nil ||
+		ruleA.StandsAlone || ruleB.StandsAlone {
 		return false
 	}
 	if a.Severity == b.Severity {

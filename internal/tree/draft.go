@@ -1,0 +1,25 @@
+package tree
+
+import "maps"
+
+// Draft edits an object that is shared, copying it only at the first real change.
+type Draft struct {
+	Object Object
+	// Changed means that Object is now a copy.
+	Changed bool
+}
+
+// Put stores a value under a key, or removes the key if the value is nil.
+func (d *Draft) Put(key string, value any) {
+	if held, present := d.Object[key]; present == (value != nil) && Equal(held, value) {
+		return
+	}
+	if !d.Changed {
+		if d.Object, d.Changed = maps.Clone(d.Object), true; d.Object == nil {
+			d.Object = Object{}
+		}
+	}
+	if d.Object[key] = value; value == nil {
+		delete(d.Object, key)
+	}
+}
