@@ -4,24 +4,26 @@ import (
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
 const clientSide = "applyMode: client-side\n"
 
-// fightRules are about values that Config Connector enforces although GKE changes them by itself.
+// fightRules are about values that a controller enforces although GKE changes them by itself.
 var fightRules = []check.Rule{
 	{
-		Name: "count-fights-autoscaler", Severity: plan.Warning, Kind: gke.PoolKind,
+		Name: "count-fights-autoscaler", Severity: plan.Warning,
 		Summary: "A fixed count is enforced on an autoscaled pool.",
 		Explanation: "Under client-side apply, every reconcile resizes the pool back to nodeCount and removes what the " +
-			"autoscaler added. GKE also rewrites initialNodeCount on a resize, which then reads as a change to an immutable field.",
+			"autoscaler added. GKE also rewrites initialNodeCount on a resize, which then reads as a change to an immutable field. " +
+			"Terraform resizes the pool back to node_count on every apply.",
 		Remedy:   "Remove nodeCount from the autoscaled pool.",
 		Evidence: []string{connectorIssues + "163", connectorIssues + "165"},
 		Failing:  check.Example{Head: unsizedPool + autoscaled + "  nodeCount: 2\n", Config: clientSide},
 		Passing:  check.Example{Head: unsizedPool + "  nodeCount: 2\n", Config: clientSide},
-		Check: underClientSide(func(p *check.Pass, spec tree.Object) {
+		Check: eitherController(onDeclaredPools(checkTerraformCount), underClientSide(func(p *check.Pass, spec tree.Object) {
 			if spec["autoscaling"] == nil {
 				return
 			}
@@ -32,20 +34,17 @@ var fightRules = []check.Rule{
 				p.ReportField("spec.initialNodeCount", "spec.initialNodeCount is enforced under client-side apply, so the pool sticks once a resize makes GKE rewrite it").
 					Remedy("Apply server-side, or never resize the pool by hand.").AtMost(plan.Info)
 			}
-		}),
+		})),
 	},
 	{
 		Name: "version-fights-auto-upgrade", Severity: plan.Warning,
 		Summary:     "A node version is enforced although GKE upgrades the nodes.",
-		Explanation: "Under client-side apply, the reconcile after each automatic upgrade asks for the old version, which recreates the nodes or fails.",
+		Explanation: "Under client-side apply, and with Terraform, the run after each automatic upgrade asks for the old version, which recreates the nodes or fails.",
 		Remedy:      "Remove the version, or turn off auto-upgrade.",
 		Evidence:    []string{managedFieldsSource},
 		Failing:     check.Example{Head: pool + "  version: 1.34.4-gke.1130000\n", Config: clientSide},
 		Passing:     check.Example{Head: pool + "  management: {autoUpgrade: true}\n", Config: clientSide},
-		Check: func(p *check.Pass) {
-			if p.Controller != check.ConfigConnector {
-				return
-			}
+		Check: eitherController(onDeclaredPools(checkTerraformVersion), func(p *check.Pass) {
 			spec := tree.Child(p.Input, "spec")
 			// Server-side apply leaves the version to GKE only beside the setting written out.
 			enforced := p.Group.Settings.ApplyMode == config.ClientSide
@@ -58,7 +57,7 @@ var fightRules = []check.Rule{
 			case spec["nodeVersion"] != nil && enforced && spec["releaseChannel"] != nil:
 				p.ReportField("spec.nodeVersion", "spec.nodeVersion is enforced beside releaseChannel, so each automatic upgrade is followed by a call to undo it")
 			}
-		},
+		}),
 	},
 	{
 		Name: "state-into-spec-merge", Severity: plan.Warning,
@@ -71,8 +70,14 @@ var fightRules = []check.Rule{
 		Passing:  check.Example{Head: annotatedCluster + "    cnrm.cloud.google.com/state-into-spec: absent\n" + clusterSpec},
 		Check: func(p *check.Pass) {
 			const key = "cnrm.cloud.google.com/state-into-spec"
-			if annotationOf(p.Input, key) == "merge" {
-				p.ReportField("metadata.annotations."+key, "%s is merge, so values that GKE chooses are copied into the spec and enforced from then on", key)
+			const effect = "so values that GKE chooses are copied into the spec and enforced from then on"
+			switch value := annotationOf(p.Input, key); {
+			case value == "merge":
+				p.ReportField("metadata.annotations."+key, "%s is merge, %s", key, effect)
+			case value == "" && p.Controller == check.ConfigConnector && p.Group.Settings.KCCVersion != "":
+				if release, _ := gke.ParseVersion(p.Group.Settings.KCCVersion); release.Minor < 123 {
+					p.ReportField("metadata.annotations", "%s defaults to merge before Config Connector 1.123, %s", key, effect)
+				}
 			}
 		},
 	},

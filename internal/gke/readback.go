@@ -3,6 +3,7 @@ package gke
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
@@ -36,6 +37,12 @@ var clusterRewrites = []rewrite{
 		}
 	}},
 	{"maintenancePolicy.window.dailyMaintenanceWindow", fills("duration", "PT4H0M0S")},
+	{"maintenancePolicy.window", func(window tree.Object) {
+		inUTC(tree.Child(window, "recurringWindow.window"))
+		for _, exclusion := range tree.Child(window, "maintenanceExclusions") {
+			inUTC(tree.Child(exclusion, ""))
+		}
+	}},
 	{"masterAuth", func(auth tree.Object) {
 		if tree.Bool(auth, "clientCertificateConfig.issueClientCertificate") {
 			auth["clientCertificate"] = tree.Secret("issued by GKE")
@@ -105,6 +112,15 @@ func drops(key, value string) func(tree.Object) {
 	return func(object tree.Object) {
 		if object[key] == value {
 			delete(object, key)
+		}
+	}
+}
+
+// inUTC rewrites a time window as the API writes every timestamp.
+func inUTC(window tree.Object) {
+	for _, key := range []string{"startTime", "endTime"} {
+		if moment, err := time.Parse(time.RFC3339, tree.String(window, key)); err == nil && moment.Nanosecond() == 0 {
+			window[key] = moment.UTC().Format(time.RFC3339)
 		}
 	}
 }

@@ -115,6 +115,9 @@ func (s *simulation) reportLoops(o *object) {
 			if s.restsOnDefault(o, change) {
 				finding.Severity = plan.Warning
 			}
+			if write.RPC == gke.UpdateNodePool && len(write.Body) == 1 && (write.Body["name"] != nil || write.Body["nodePoolId"] != nil) {
+				finding.Message += "; the request sets no field, which GKE has been seen to refuse with 400"
+			}
 			if tree.Within(change.Field.APIPath, ipEndpoints) && tree.Get(o.now.config, ipEndpoints+".enabled") == false {
 				finding.Severity, finding.Fix = plan.Warning, nil
 				finding.Remedy = "Remove it: the settings of the IP endpoint are left out of the call while that endpoint is off."

@@ -95,6 +95,9 @@ func (m *manifest) stateIntoSpec() any {
 	if value := m.scope.operatorSetting(m.Namespace, "stateIntoSpec"); value != "" {
 		return strings.ToLower(value)
 	}
+	if m.scope.release.before(123) {
+		return "merge"
+	}
 	return "absent"
 }
 

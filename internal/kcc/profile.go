@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/controller"
-	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/provider"
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
@@ -59,33 +58,37 @@ const (
 	workloadPool       = "workloadIdentityConfig.workloadPool"
 )
 
-var (
-	clusterCRD = sync.OnceValue(func() *crd { return newCRD(clusterKind, clusterProfile()) })
-	poolCRD    = sync.OnceValue(func() *crd { return newCRD(poolKind, provider.Pool()) })
-	// Before 1.150 the two names of an encrypted database counted as a difference.
-	clusterCRDBefore150 = sync.OnceValue(func() *crd {
-		profile := clusterProfile()
-		profile.Root.Find("databaseEncryption.state").Same = nil
-		return newCRD(clusterKind, profile)
-	})
-)
+// crds holds the kinds that a run has needed, by crdKey.
+var crds sync.Map
 
-func clusterProfile() *controller.Profile {
+type crdKey struct {
+	kind    string
+	release release
+}
+
+func crdFor(kind string, release release) *crd {
+	key := crdKey{kind, release}
+	known, built := crds.Load(key)
+	if !built {
+		profile := profileOf(kind)
+		release.rewind(profile)
+		known, _ = crds.LoadOrStore(key, newCRD(kind, profile))
+	}
+	return known.(*crd)
+}
+
+func clusterCRD() *crd { return crdFor(clusterKind, release{}) }
+func poolCRD() *crd    { return crdFor(poolKind, release{}) }
+
+func profileOf(kind string) *controller.Profile {
+	if kind == poolKind {
+		return provider.Pool()
+	}
 	profile := provider.Cluster()
 	profile.Root.Remove("nodeConfig.windowsNodeConfig")
 	identity := profile.Root.Find("workloadIdentityConfig")
 	identity.Fields = append(identity.Fields, controller.New("identityNamespace", controller.String, 0).At(controller.Local))
 	return profile
-}
-
-func crdFor(kind string, release release) *crd {
-	switch {
-	case kind == poolKind:
-		return poolCRD()
-	case release.before(150):
-		return clusterCRDBefore150()
-	}
-	return clusterCRD()
 }
 
 func newCRD(kind string, profile *controller.Profile) *crd {
@@ -127,13 +130,3 @@ func (c *crd) index(block *controller.Field) {
 func requires(f *controller.Field) bool {
 	return f.Is(controller.Required) && !tree.Within(f.Path, "nodeConfig.containerdConfig") && f.Path != "queuedProvisioning.enabled"
 }
-
-// release is a Config Connector version. The zero value is the one that the tables describe.
-type release struct{ minor int }
-
-func parseRelease(text string) release {
-	version, _ := gke.ParseVersion(text)
-	return release{version.Minor}
-}
-
-func (r release) before(minor int) bool { return r.minor > 0 && r.minor < minor }

@@ -91,21 +91,23 @@ type omission struct {
 	// while is the setting that hands the field to GKE, in words.
 	while string
 	holds func(config, state tree.Object) bool
+	// since is the release that brought it, if that is recent.
+	since int
 }
 
 func always(_, _ tree.Object) bool { return true }
 
 var omissions = []omission{
-	{clusterKind, "nodeVersion", "beside releaseChannel", func(config, _ tree.Object) bool { return config["releaseChannel"] != nil }},
+	{clusterKind, "nodeVersion", "beside releaseChannel", func(config, _ tree.Object) bool { return config["releaseChannel"] != nil }, 0},
 	{clusterKind, "nodeConfig", "while the cluster has no pool", func(config, state tree.Object) bool {
 		return config["removeDefaultNodePool"] == true && state["nodeConfig"] == nil
-	}},
-	{poolKind, "version", "beside autoUpgrade", func(config, _ tree.Object) bool { return tree.Bool(config, "management.autoUpgrade") }},
-	{poolKind, "nodeCount", "beside autoscaling", func(config, _ tree.Object) bool { return config["autoscaling"] != nil }},
-	{poolKind, "initialNodeCount", "after creation", always},
-	{poolKind, "nodeConfig.kubeletConfig", "where the pool has no such block yet", always},
-	{poolKind, "nodeConfig.linuxNodeConfig", "where the pool has no such block yet", always},
-	{poolKind, "nodeConfig.windowsNodeConfig", "where the pool has no such block yet", always},
+	}, 0},
+	{poolKind, "version", "beside autoUpgrade", func(config, _ tree.Object) bool { return tree.Bool(config, "management.autoUpgrade") }, 0},
+	{poolKind, "nodeCount", "beside autoscaling", func(config, _ tree.Object) bool { return config["autoscaling"] != nil }, 0},
+	{poolKind, "initialNodeCount", "after creation", always, 0},
+	{poolKind, "nodeConfig.kubeletConfig", "where the pool has no such block yet", always, 154},
+	{poolKind, "nodeConfig.linuxNodeConfig", "where the pool has no such block yet", always, 154},
+	{poolKind, "nodeConfig.windowsNodeConfig", "where the pool has no such block yet", always, 154},
 }
 
 func (a *admitted) ignored(state tree.Object, mode config.ApplyMode) []omission {
@@ -114,7 +116,7 @@ func (a *admitted) ignored(state tree.Object, mode config.ApplyMode) []omission 
 	}
 	var ignored []omission
 	for _, o := range omissions {
-		if o.kind == a.Kind && tree.Get(a.config, o.path) != nil && o.holds(a.config, state) {
+		if o.kind == a.Kind && !a.scope.release.before(o.since) && tree.Get(a.config, o.path) != nil && o.holds(a.config, state) {
 			ignored = append(ignored, o)
 		}
 	}

@@ -50,6 +50,9 @@ func (a *admitted) checkBlock(block *controller.Field, object tree.Object, at pl
 		switch {
 		case f == nil:
 			suggested = append(suggested, a.unknownKey(at(), key, slices.Sorted(maps.Keys(fields)), object))
+		case a.scope.release.minor > 0 && a.scope.release.before(addedIn[f.Path]):
+			a.deny("unknown-field", at()+"."+key, "%s has no field %q before Config Connector 1.%d", at(), key, addedIn[f.Path]).
+				Remedy = "Upgrade Config Connector, or remove the field."
 		case value != nil:
 			a.checkValue(f, value, func() string { return at() + "." + key })
 		case a.scope.settings.ApplyMode == config.ServerSide:

@@ -1,8 +1,10 @@
 package kcc
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -73,6 +75,18 @@ func TestEveryAPIPathIsInTheDiscoveryDocument(t *testing.T) {
 			if f.APIPath != "" {
 				document.Check(t, c.Kind, f.APIPath)
 			}
+		}
+	}
+}
+
+func TestReleaseHistoryNamesRealFields(t *testing.T) {
+	paths := slices.Collect(maps.Keys(addedIn))
+	for _, fix := range fixes {
+		paths = append(paths, fix.path)
+	}
+	for _, path := range paths {
+		if clusterCRD().Root.Find(path) == nil && poolCRD().Root.Find(path) == nil {
+			t.Errorf("neither kind has %s", path)
 		}
 	}
 }

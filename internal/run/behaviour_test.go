@@ -120,6 +120,10 @@ func TestFindingsOfAnEdit(t *testing.T) {
 			want: []string{"warning disruptive-update"}},
 		"a partial pool version loops": {base: pool("nodeCount: 1, management: {autoRepair: true}"),
 			head: pool("nodeCount: 1, management: {autoRepair: true}, version: '1.34'"), want: []string{"warning disruptive-update", "warning update-loop"}},
+		"a time with an offset loops": {head: cluster("maintenancePolicy: {recurringWindow: " +
+			"{startTime: '2026-01-05T02:00:00+01:00', endTime: '2026-01-05T09:00:00Z', recurrence: FREQ=DAILY}}"), want: []string{"error update-loop"}},
+		"an old release lacks a field": {head: pool("nodeCount: 1, queuedProvisioning: {enabled: false}"),
+			options: run.Options{Settings: config.Settings{KCCVersion: "1.153"}}, want: []string{"error unknown-field"}},
 		"an old release keeps a taint": {
 			base:    pool("nodeCount: 1, nodeConfig: {taint: [{key: a, value: b, effect: NO_SCHEDULE}]}"),
 			head:    pool("nodeCount: 1, nodeConfig: {taint: []}"),
