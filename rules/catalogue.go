@@ -27,6 +27,7 @@ func Catalogue() []check.Rule {
 		maintenanceRules,
 		changeRules,
 		fightRules,
+		terraformRules,
 		policyRules,
 		clusterSecurityRules,
 		nodeSecurityRules,

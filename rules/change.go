@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,7 +56,7 @@ var changeRules = []check.Rule{
 		},
 	},
 	{
-		Name: "pool-starts-empty", Severity: plan.Error, Kind: gke.PoolKind,
+		Name: "pool-starts-empty", Severity: plan.Error,
 		Summary: "An autoscaled pool is created with no nodes, below its minimum.",
 		Explanation: "Without a count the pool is created at size 0, and the autoscaler does not grow a pool to its minimum, only " +
 			"for pending Pods. It is an error where no other pool has nodes, since the whole cluster then starts without any.",
@@ -63,7 +64,7 @@ var changeRules = []check.Rule{
 		Evidence: []string{providerIssues + "7494", providerIssues + "8270", autoscalerPage},
 		Failing:  check.Example{Head: withoutDefaultPool + next + unsizedPool + autoscaled},
 		Passing:  check.Example{Head: withoutDefaultPool + next + pool + autoscaled},
-		Check:    checkEmptyStart,
+		Check:    onPools(checkEmptyStart),
 	},
 	{
 		Name: "cluster-without-nodes", Severity: plan.Warning, AboutController: true,
@@ -184,8 +185,8 @@ func misspeltPolicy(object tree.Object) string {
 	return ""
 }
 
-func checkEmptyStart(p *check.Pass) {
-	pool := p.Group.After.Pool(p.Address.Pool)
+func checkEmptyStart(p *check.Pass, stated block) {
+	pool := p.Group.After.Pool(cmp.Or(p.Address.Pool, stated.text("name")))
 	if pool == nil || pool.PerZone != 0.0 || p.Group.After.Live && !isNew(p) {
 		return
 	}
@@ -193,20 +194,20 @@ func checkEmptyStart(p *check.Pass) {
 	autoscaled := tree.Bool(pool.Object, "autoscaling.enabled")
 	alone := p.Group.After.Object != nil && !tree.Bool(p.Group.After.Object, "autoscaling.enableNodeAutoprovisioning") &&
 		!slices.ContainsFunc(p.Group.After.Pools, func(other *gke.Pool) bool { return other.PerZone != 0.0 })
-	meant := p.Written("initialNodeCount")
+	meant, count, limits := p.Written(stated.at("initialNodeCount")), p.Name(stated.at("initialNodeCount")), p.Name(stated.at("autoscaling"))
 	var report *check.Report
 	switch {
 	case size == nil:
 		return
 	case size.Min > 0 && alone:
-		report = p.ReportField(p.Name("autoscaling"), "the pool starts with no nodes, since the minimum in %s does not create any, and no other pool has nodes: the cluster has none",
-			p.Name("autoscaling"))
+		report = p.ReportField(limits, "the pool starts with no nodes, since %s asks for none and the minimum in %s creates none, and no other pool has any",
+			count, limits)
 	case size.Min > 0:
-		report = p.ReportField(p.Name("autoscaling"), "the pool starts with no nodes, since the minimum in %s does not create any", p.Name("autoscaling")).AtMost(plan.Warning)
+		report = p.ReportField(limits, "the pool starts with no nodes, since %s asks for none and the minimum in %s creates none", count, limits).AtMost(plan.Warning)
 	case autoscaled && alone && !meant:
-		report = p.ReportField(p.Name("autoscaling"), "the pool has %s and no count, so it starts with no nodes, and no other pool has any", p.Name("autoscaling")).AtMost(plan.Warning)
+		report = p.ReportField(limits, "the pool has %s and no count, so it starts with no nodes, and no other pool has any", limits).AtMost(plan.Warning)
 	case !autoscaled && !meant:
-		report = p.ReportField(p.Name("initialNodeCount"), "the pool has neither a count nor autoscaling, so it has no nodes and never grows").
+		report = p.ReportField(count, "the pool has neither a count nor autoscaling, so it has no nodes and never grows").
 			AtMost(plan.Warning).Remedy("Give the pool a node count.")
 	default:
 		return
@@ -216,7 +217,7 @@ func checkEmptyStart(p *check.Pass) {
 	case !isNew(p):
 		report.AtMost(plan.Warning).Remedy("If the pool is still empty, resize it once with gcloud container clusters resize.")
 	case minimum > 0 && !meant:
-		report.Remedy("Set %s to %d, the minimum, or more.", p.Name("initialNodeCount"), minimum)
+		report.Remedy("Set %s to %d, the minimum, or more.", count, minimum)
 	}
 }
 

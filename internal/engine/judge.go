@@ -57,7 +57,7 @@ func (o Options) worthShowing(r *plan.Resource) bool {
 	if r.Outcome != plan.OK || len(r.Repeats) > 0 {
 		return true
 	}
-	if o.Lint && r.Prior != plan.PriorLive {
+	if o.Lint && r.Prior != plan.PriorLive && r.Prior != plan.PriorState {
 		return false
 	}
 	return r.Action != plan.NoAction || len(r.Changes) > 0 || r.Adopted || r.Prior == plan.PriorFallback

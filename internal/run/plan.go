@@ -52,7 +52,11 @@ func Pair(_ context.Context, pair *source.Pair, cfg *config.Config, options Opti
 			return nil, err
 		}
 	}
-	result, err := Change(change, cfg, state, options)
+	terraform, err := terraformWork(pair, cfg, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := Change(change, cfg, state, options, terraform)
 	if err == nil && state != nil {
 		result.Live = &plan.LiveState{Source: options.LiveFile}
 	}
@@ -73,6 +77,8 @@ func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Op
 	}, append([]check.Work{kcc.Work(change, state)}, others...)...)
 	if change.Base != "" {
 		result.Base = cmp.Or(options.BaseLabel, change.Base)
+	} else if len(options.TerraformPlans) > 0 {
+		result.Base = terraformState
 	}
 	return result, nil
 }

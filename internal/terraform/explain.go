@@ -1,0 +1,273 @@
+package terraform
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/controller"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/provider"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// What an apply does that Terraform's own plan does not say.
+
+func (a *apply) explain() {
+	for _, i := range a.instances {
+		i.explainChanges()
+		a.explainRemovals(i)
+		a.explainLoss(i)
+	}
+	a.findLoops()
+}
+
+func (i *instance) explainChanges() {
+	for _, change := range i.changes() {
+		shown := plan.Change{Field: change.Source, Before: disclosed(change.Field, change.Before), After: disclosed(change.Field, change.After)}
+		if shown.Call = i.carriers[change.Source]; shown.Call > len(i.Calls) {
+			shown.Call = 0
+		}
+		shown.Assumed = i.Prior == plan.PriorModel && change.Before != nil && !strings.Contains(change.Source, "[") && tree.Get(i.oldText, change.Field.Path) == nil
+		switch {
+		case change.Replaces:
+			shown.Note = "forces replacement"
+			if i.Outcome == plan.OK && (change.Field.Name != "cluster" || i.cluster == nil || i.cluster.Action != plan.Replace) {
+				i.report("forces-replacement", change.Source, "%s cannot change in place, so Terraform replaces the %s", change.Source, i.noun())
+			}
+		case i.Action == plan.Replace:
+			shown.Note = "set on the new " + i.noun()
+		case change.Field.Is(controller.Immutable) && i.Prior == plan.PriorModel:
+			shown.Note = "forces replacement if it differs"
+			i.gaps = append(i.gaps, change.Source+" cannot be evaluated, and replaces the "+i.noun()+" if it has changed")
+		case shown.Call == 0 && i.Outcome == plan.OK:
+			shown.Note = i.explainUnsent(change)
+		}
+		if change.Field.Name == provider.InlinePools {
+			shown.Before, shown.After = poolNames(change.Before), poolNames(change.After)
+		}
+		i.Changes = append(i.Changes, shown)
+	}
+}
+
+// poolNames stands for a list of node_pool blocks, which is too long to show.
+func poolNames(pools any) any {
+	var names []any
+	for _, pool := range tree.List(pools, "") {
+		names = append(names, shown(firstSet(tree.Get(pool, "name"), tree.Unknown(""))))
+	}
+	if names == nil {
+		return shown(pools)
+	}
+	return names
+}
+
+func (i *instance) explainUnsent(change controller.Change) string {
+	switch {
+	case change.Field.Name == "minMasterVersion":
+		old, wasSet := gke.ParseVersion(tree.String(change.Before, ""))
+		if next, isSet := gke.ParseVersion(tree.String(change.After, "")); wasSet && isSet && next.Compare(old) < 0 {
+			i.report("edit-does-nothing", change.Source, "%s is lowered, but nothing is sent: it is only a minimum", change.Source)
+		}
+		return "nothing is sent: the control plane is not older than this"
+	case change.Field.Is(controller.Unread):
+		return "nothing is sent: only Terraform's state holds it"
+	case inDoubt(change.Before) || inDoubt(change.After):
+		return "nothing is sent"
+	case change.After == nil:
+		i.report("removed-field-kept", change.Source, "Terraform plans to remove %s, but the provider sends nothing, and GKE keeps %s",
+			change.Source, tree.Format(disclosed(change.Field, change.Before)))
+	default:
+		finding := i.report("edit-does-nothing", change.Source, "Terraform plans an update of %s, but the provider sends nothing, so every later plan shows it again", change.Source)
+		if tree.Within(change.Field.Path, provider.InlinePools) {
+			finding.Remedy = "Declare the pool as a google_container_node_pool resource, which updates it in place."
+		}
+	}
+	return "nothing is sent: the provider has no update for it"
+}
+
+// explainRemovals accounts for the edits of the source that Terraform's plan does not show at all.
+func (a *apply) explainRemovals(i *instance) {
+	if i.diff == nil || i.Action == plan.Replace || i.oldText == nil || tree.Equal(i.oldText, i.newText) {
+		return
+	}
+	// A removal matters where a resource that was created without the field would differ.
+	created := world{i.to.OfCluster(): a.after[i.to.OfCluster()]}
+	created[i.to.OfCluster()], _ = created[i.to.OfCluster()].Apply(gke.Delete(i.to))
+	created[i.to.OfCluster()], _ = created[i.to.OfCluster()].Apply(gke.Create(i.to, i.profile.Encode(i.profile.Compare(nil, i.newText).After, i.to)))
+	kept := i.profile.Compare(created.refresh(i.profile, i.to, i.newText), i.oldText)
+	kept.Changes = slices.DeleteFunc(kept.Changes, func(c controller.Change) bool { return tree.HasUnknown(c.Before) })
+
+	var visit func(block *controller.Field, old, next tree.Object)
+	visit = func(block *controller.Field, old, next tree.Object) {
+		for _, f := range block.Fields {
+			was, now := old[f.Name], next[f.Name]
+			change := plan.Change{Field: f.Source, Before: disclosed(f, was), After: disclosed(f, now)}
+			switch _, isBlock := now.(tree.Object); {
+			case tree.Equal(was, now):
+			case i.ignores(f.Source):
+				change.Note = "nothing is sent: ignore_changes lists it"
+			case f.Type == controller.Block && isBlock:
+				visit(f, tree.Child(was, ""), tree.Child(now, ""))
+			case now != nil || i.diff.Changed(f.Path) || !f.Is(controller.Computed) || f.Is(controller.Unread) || strings.HasSuffix(f.Key, "node_count"):
+			case kept.Changed(f.Path) && !inDoubt(was):
+				if f.Name == provider.InlinePools {
+					change.Before = poolNames(was)
+				}
+				change.Note = "nothing is sent, and GKE keeps the value"
+				i.report("removed-field-kept", f.Source, "%s was removed, but Terraform plans nothing for that, and GKE keeps %s", f.Source, tree.Format(change.Before))
+			}
+			if change.Note != "" {
+				i.Changes = append(i.Changes, change)
+			}
+		}
+	}
+	visit(i.profile.Root, i.oldText, i.newText)
+}
+
+// optIns are the features that are off unless someone asked for them, and that stay on when their
+// block is removed. Each is on if the value at its path is.
+var optIns = []string{"authenticatorGroupsConfig.securityGroup", "clusterAutoscaling.enabled", "costManagementConfig.enabled",
+	"databaseEncryption.keyName", "masterAuthorizedNetworksConfig", "notificationConfig.pubsub.enabled",
+	"privateClusterConfig.enablePrivateNodes", "verticalPodAutoscaling.enabled", "workloadIdentityConfig.workloadPool"}
+
+// explainLeftOn finds the removed blocks of a plan that has source but no base to compare it with.
+func (i *instance) explainLeftOn() {
+	if i.isPool() || i.diff == nil || i.Action == plan.Replace || i.state["enableAutopilot"] == true {
+		return
+	}
+	for _, path := range optIns {
+		name, _, _ := strings.Cut(path, ".")
+		if f := i.profile.Root.Find(name); i.newText[name] == nil && !tree.IsZero(tree.Get(i.state, path)) && !i.ignores(f.Source) {
+			i.report("removed-field-kept", f.Source, "%s is not in the configuration, but GKE has it on, and Terraform plans nothing to turn it off", f.Source)
+		}
+	}
+}
+
+// explainLoss reports a pool that something else deletes while Terraform believes that it stays.
+func (a *apply) explainLoss(i *instance) {
+	inline := slices.ContainsFunc(tree.List(i.declared, provider.InlinePools), func(pool any) bool { return tree.Get(pool, "name") == gke.DefaultPool })
+	switch {
+	case i.wanted == nil:
+	case !i.isPool():
+		if inline && i.wanted["removeDefaultNodePool"] == true && !i.ignores("node_pool") {
+			i.report("pool-lost", "remove_default_node_pool", "remove_default_node_pool deletes the node_pool named %s, so every later plan replaces the cluster to bring it back", gke.DefaultPool).
+				Remedy = "Drop remove_default_node_pool, or declare the pool as a resource of its own under another name."
+		} else if i.Action == plan.Update && a.before[i.to].Pool(gke.DefaultPool) != nil && a.after[i.to].Pool(gke.DefaultPool) == nil &&
+			i.diff.Changed("removeDefaultNodePool") && !a.declaresDefaultPool(i) {
+			i.report("deletion", "remove_default_node_pool", "remove_default_node_pool plans as an update in place, but %s",
+				i.Calls[i.carriers["remove_default_node_pool"]-1].Impact.Summary)
+		}
+	case i.state == nil || i.Action == plan.Replace || i.cluster == nil || a.after.get(i.from) != nil:
+	case i.cluster.destroys():
+		i.report("pool-lost", "cluster", "the pool is deleted with its cluster, but the plan leaves it alone, because cluster is a name that does not change")
+	default:
+		i.cluster.report("pool-lost", "remove_default_node_pool", "remove_default_node_pool deletes the pool that %s manages, and the plan shows no change to that", i.ID).
+			Remedy = "Leave remove_default_node_pool off while a pool that you need is named " + gke.DefaultPool + "."
+	}
+}
+
+func (a *apply) declaresDefaultPool(cluster *instance) bool {
+	return slices.ContainsFunc(a.instances, func(pool *instance) bool { return pool.cluster == cluster && pool.from.Pool == gke.DefaultPool })
+}
+
+// findLoops plans again on the result, and reports what is still to do.
+func (a *apply) findLoops() {
+	again := map[*instance]*instance{}
+	var instances []*instance
+	for _, i := range a.instances {
+		if i.wanted == nil || i.Outcome != plan.OK || a.after.get(i.to) == nil ||
+			slices.ContainsFunc(i.Findings, func(f plan.Finding) bool { return f.Rule == "pool-lost" }) {
+			continue
+		}
+		next := newInstance(i.Unit, i.ID, i.profile, i.text)
+		next.from, next.to, next.wanted, next.createFirst = i.to, i.to, i.wanted, i.createFirst
+		if i.Prior == plan.PriorState {
+			next.wanted = maps.Clone(i.declared)
+		}
+		next.state = a.after.refresh(i.profile, i.to, next.wanted)
+		next.diff = next.compare(next.state)
+		next.diff.Changes = slices.DeleteFunc(next.diff.Changes, a.misreadings(i, next))
+		next.decide()
+		again[i], instances = next, append(instances, next)
+	}
+	newApply(instances, a.after).run()
+	for i, next := range again {
+		i.reportLoops(next)
+	}
+}
+
+// misreadings returns a test for the differences that come of what the model cannot know.
+func (a *apply) misreadings(i, next *instance) func(controller.Change) bool {
+	var already []controller.Change
+	if i.Prior == plan.PriorState && i.diff != nil && i.Action != plan.Replace {
+		already = next.compare(a.before.refresh(i.profile, i.from, next.wanted)).Changes
+	}
+	return func(change controller.Change) bool {
+		same := func(other controller.Change) bool { return other.Source == change.Source }
+		noMirror := !i.isPool() && tree.Within(change.Source, "node_config") && len(a.after[i.to].Pools) == 0
+		return noMirror || !change.Replaces && (tree.HasUnknown(change.Before) || tree.HasUnknown(change.After)) ||
+			slices.ContainsFunc(already, same) && !slices.ContainsFunc(i.changes(), same)
+	}
+}
+
+func (i *instance) reportLoops(next *instance) {
+	for _, change := range next.changes() {
+		if !change.Replaces && (next.Action == plan.Replace || next.carriers[change.Source] == 0) {
+			continue
+		}
+		consequence, held := "sends the update again", "GKE will have "+describe(change)
+		if change.Replaces {
+			consequence = "replaces the " + i.noun()
+		} else if next.Outcome != plan.OK {
+			consequence = "tries an update that fails"
+		}
+		finding := i.report("update-loop", change.Source, "")
+		switch {
+		case change.Field.Name == provider.InlinePools:
+			held = "it also lists the pools that other resources declare"
+			finding.Remedy = "Declare every pool as a resource of its own, or list node_pool under ignore_changes."
+		case !i.isPool() && tree.Within(change.Source, "node_config") && tree.Get(next.state, provider.InlinePools) != nil &&
+			tree.Get(tree.List(next.state, provider.InlinePools)[0], "name") != gke.DefaultPool:
+			held, finding.Severity = "GKE reports the first pool's "+describe(change), plan.Warning
+			finding.Remedy = "Configure nodes on the pools. On the cluster, remove node_config or list it under ignore_changes."
+		}
+		finding.Message = change.Source + " never reads back as written: " + held + ", so every later apply " + consequence
+		if i.text == nil {
+			finding.Message, finding.Severity = finding.Message+", unless ignore_changes lists it", plan.Warning
+		}
+		finding.Remedy = cmp.Or(finding.Remedy, "Write the value as GKE returns it, or list it under ignore_changes.")
+		i.Repeats = next.Calls
+	}
+}
+
+// describe words GKE's side of a difference.
+func describe(change controller.Change) string {
+	if version, isVersion := gke.ParseVersion(tree.String(change.Before, "")); isVersion && !version.Exact() {
+		return "a full version with its patch and build"
+	}
+	if change.Before == nil {
+		return "no value"
+	}
+	return tree.Format(disclosed(change.Field, change.Before))
+}
+
+// noteUnmodelled lists the attributes that differ and have no field, so that silence still means no call.
+func (i *instance) noteUnmodelled(old, next tree.Object) {
+	both := maps.Clone(next)
+	maps.Copy(both, old)
+	for _, path := range tree.Keys(both) {
+		if tree.Equal(old[path], next[path]) || i.state != nil && i.ignores(path) {
+			continue
+		}
+		i.gaps = append(i.gaps, path+" is not modelled, so the calls that it causes are not shown")
+		if i.state != nil {
+			i.Changes = append(i.Changes, plan.Change{Field: path, Before: shown(old[path]), After: shown(next[path]), Note: "not modelled"})
+			if i.Action == plan.NoAction {
+				i.Action = plan.Update
+			}
+		}
+	}
+}

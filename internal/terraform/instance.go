@@ -1,0 +1,153 @@
+package terraform
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/controller"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/provider"
+	"github.com/gkeplan/gkeplan/internal/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// instance is one resource instance in one apply, whether a plan or the source gave it.
+type instance struct {
+	*check.Resource
+	profile *controller.Profile
+	// text is its source, or nil.
+	text *tfconfig.Resource
+	// from and to are where it is and where it will be.
+	from, to gke.Address
+	// state is nil for what does not exist, and wanted for what goes away.
+	state, wanted tree.Object
+	// declared is the part of wanted that the user wrote. oldText and newText are the source's own
+	// values, if it was read at both revisions.
+	declared, oldText, newText tree.Object
+	// diff compares state with wanted, where there are both.
+	diff *controller.Diff
+	// cluster is the instance that a pool depends on, or nil. byID means that a new one replaces the pool.
+	cluster *instance
+	byID    bool
+	// createFirst is create_before_destroy, and forget drops the old object without destroying it.
+	createFirst, forget bool
+	// carriers holds the number of the first call that carries each changed field.
+	carriers map[string]int
+	gaps     []string
+}
+
+func newInstance(unit, id string, profile *controller.Profile, text *tfconfig.Resource) *instance {
+	return &instance{profile: profile, text: text, carriers: map[string]int{}, Resource: &check.Resource{
+		Controller: check.Terraform, Resource: &plan.Resource{ID: id, Unit: unit, Action: plan.NoAction, Outcome: plan.OK},
+	}}
+}
+
+func (i *instance) isPool() bool   { return i.profile.Kind == gke.PoolKind }
+func (i *instance) destroys() bool { return i.Action == plan.Delete || i.Action == plan.Replace }
+
+func (i *instance) noun() string {
+	if i.isPool() {
+		return "pool"
+	}
+	return "cluster"
+}
+
+func (i *instance) lifecycle() tfconfig.Lifecycle {
+	if i.text == nil {
+		return tfconfig.Lifecycle{}
+	}
+	return i.text.Lifecycle
+}
+
+func (i *instance) report(rule, field, format string, args ...any) *plan.Finding {
+	i.Findings = append(i.Findings, plan.Finding{Rule: rule, Field: field, Message: fmt.Sprintf(format, args...)})
+	return &i.Findings[len(i.Findings)-1]
+}
+
+// compare works out what Terraform would plan for a state.
+func (i *instance) compare(state tree.Object) *controller.Diff {
+	var config any = provider.KeepOwnLabels(state, i.wanted)
+	for _, ignored := range i.lifecycle().IgnoreChanges {
+		keys, _ := resolve(i.profile.Root, ignored)
+		config = keep(state, config, keys)
+	}
+	diff := i.profile.Compare(state, tree.Child(config, ""))
+	// What the state itself holds differs from it only where a default fills a gap.
+	diff.Changes = slices.DeleteFunc(diff.Changes, func(c controller.Change) bool { return i.ignores(c.Source) })
+	for n, change := range diff.Changes {
+		// Blocks that come or go force a replacement whatever is unknown inside them.
+		certain := change.Field.Fields != nil && !tree.IsUnknown(change.Before) && !tree.IsUnknown(change.After) && !change.Field.Is(controller.Unordered) ||
+			!inDoubt(change.Before) && !inDoubt(change.After)
+		diff.Changes[n].Replaces = change.Replaces || certain && change.Field.Is(controller.Immutable) || i.replacedBefore5(change)
+	}
+	return diff
+}
+
+// replacedBefore5 reports whether a change is one that the provider makes in place only since release 5.
+func (i *instance) replacedBefore5(change controller.Change) bool {
+	_, name := tree.Split(change.Field.Path)
+	return i.text != nil && i.text.ProviderMajor != 0 && i.text.ProviderMajor < 5 && !inDoubt(change.Before) && !inDoubt(change.After) &&
+		strings.HasSuffix(change.Field.Path, "nodeConfig."+name) && slices.Contains([]string{"machineType", "diskSizeGb", "diskType"}, name)
+}
+
+// ignores reports whether ignore_changes covers a field.
+func (i *instance) ignores(field string) bool {
+	return slices.ContainsFunc(i.lifecycle().IgnoreChanges, func(ignored []any) bool {
+		_, parent := resolve(i.profile.Root, ignored)
+		return tree.Within(field, parent)
+	})
+}
+
+// keep returns a declaration that has the state's value at a path of keys and indexes.
+func keep(state, config any, keys []any) any {
+	if len(keys) == 0 {
+		return state
+	}
+	switch key := keys[0].(type) {
+	case string:
+		object := maps.Clone(tree.Child(config, ""))
+		if object == nil {
+			return config
+		}
+		if object[key] = keep(tree.Child(state, "")[key], object[key], keys[1:]); object[key] == nil {
+			delete(object, key)
+		}
+		return object
+	case int:
+		if held, items := tree.List(state, ""), slices.Clone(tree.List(config, "")); key >= 0 && key < min(len(held), len(items)) {
+			items[key] = keep(held[key], items[key], keys[1:])
+			return items
+		}
+	}
+	return config
+}
+
+// decide chooses the action for a state and a declaration, as Terraform's plan would.
+func (i *instance) decide() {
+	switch {
+	case i.wanted == nil:
+		i.Action = plan.Delete
+		return
+	case i.state == nil:
+		i.Action = plan.Create
+		return
+	case i.diff == nil:
+		i.diff = i.compare(i.state)
+	}
+	if i.byID && i.cluster != nil && i.cluster.Action == plan.Replace && !i.diff.Changed("cluster") && !i.ignores("cluster") {
+		f := i.profile.Root.Find("cluster")
+		i.diff.Changes = append(i.diff.Changes, controller.Change{Field: f, Source: f.Source, Before: i.state[f.Name], After: tree.Unknown("id"), Replaces: true})
+	}
+	switch {
+	case slices.ContainsFunc(i.diff.Changes, func(c controller.Change) bool { return c.Replaces }):
+		i.Action = plan.Replace
+		return
+	case len(i.diff.Changes) > 0:
+		i.Action = plan.Update
+	}
+	i.to = i.from
+}
