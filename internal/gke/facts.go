@@ -204,6 +204,7 @@ var poolFacts = []fact{
 	desired("config.imageType", "desiredImageType", upgrade).orElse("COS_CONTAINERD"),
 	onPool("config.kubeletConfig", "kubeletConfig", surgeNow),
 	{path: "config.kubeletConfig.insecureKubeletReadonlyPortEnabled", initial: false},
+	{path: "config.kubeletConfig.maxParallelImagePulls", initial: 2.0},
 	onPool("config.labels", "labels.labels", harmless),
 	onPool("config.linuxNodeConfig", "linuxNodeConfig", surgeNow),
 	onPool("config.loggingConfig", "loggingConfig", unconfirmed),

@@ -138,7 +138,7 @@ func v7NodeConfig() *field {
 	remove(config, "ephemeralStorageConfig")
 	lose(config, immutable, "confidentialNodes", "confidentialNodes.enabled", "diskSizeGb", "diskType", "machineType")
 	gain(config, controller.Clearable, "labels")
-	gain(config, unsent, "hostMaintenancePolicy")
+	gain(config, unread, "hostMaintenancePolicy") // only google-beta sends it
 	config.Find("hostMaintenancePolicy").At(local).Find("maintenanceInterval").At(local)
 	add(config, "",
 		block("bootDisk", computed, append(rows(integer, computed, "provisionedIops", "provisionedThroughput", "sizeGb"), text("diskType", computed))...),

@@ -43,6 +43,8 @@ func (n nestedPools) finishCluster(cluster, config tree.Object, address gke.Addr
 	pools := tree.Clone(config[InlinePools])
 	for i, item := range tree.List(pools, "") {
 		if pool, known := item.(tree.Object); known {
+			// A new pool is given the cluster's zones, not the block's.
+			pool["nodeLocations"] = config["nodeLocations"]
 			tree.List(pools, "")[i] = n.pool.Encode(pool, address)
 		}
 	}

@@ -192,6 +192,14 @@ func (a *apply) update(i *instance) {
 		}
 	}
 	a.finish(i, a.send(i, i.to, writes), failure)
+	if i.Prior == plan.PriorModel && len(i.Calls) > 0 {
+		stated := i.stated()
+		for n := range min(len(i.Calls), len(writes)) {
+			if writes[n].Target == i.to {
+				i.Calls[n].Assumed = writes[n].RidingAlong(stated)
+			}
+		}
+	}
 }
 
 // send returns the error with which GKE refuses a call, after which no more are sent.

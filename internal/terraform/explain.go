@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -112,6 +111,7 @@ func (a *apply) explainRemovals(i *instance) {
 			case f.Type == controller.Block && isBlock:
 				visit(f, tree.Child(was, ""), tree.Child(now, ""))
 			case now != nil || i.diff.Changed(f.Path) || !f.Is(controller.Computed) || f.Is(controller.Unread) || strings.HasSuffix(f.Key, "node_count"):
+			case block.Name == "upgradeSettings" && i.diff.Changed(block.Path+".strategy"):
 			case kept.Changed(f.Path) && !inDoubt(was):
 				if f.Name == provider.InlinePools {
 					change.Before = poolNames(was)
@@ -127,21 +127,29 @@ func (a *apply) explainRemovals(i *instance) {
 	visit(i.profile.Root, i.oldText, i.newText)
 }
 
-// optIns are the features that are off unless someone asked for them, and that stay on when their
-// block is removed. Each is on if the value at its path is.
-var optIns = []string{"authenticatorGroupsConfig.securityGroup", "clusterAutoscaling.enabled", "costManagementConfig.enabled",
-	"databaseEncryption.keyName", "masterAuthorizedNetworksConfig", "notificationConfig.pubsub.enabled",
-	"privateClusterConfig.enablePrivateNodes", "verticalPodAutoscaling.enabled", "workloadIdentityConfig.workloadPool"}
+// optIns are features that are off unless someone asked for them, and that stay on when they are
+// left out. Each is the path of what is left out, and the path below it of a value that shows it.
+var optIns = [][2]string{
+	{"authenticatorGroupsConfig", "securityGroup"}, {"clusterAutoscaling", "enabled"}, {"costManagementConfig", "enabled"},
+	{"databaseEncryption", "keyName"}, {"masterAuthorizedNetworksConfig", ""}, {"notificationConfig", "pubsub.enabled"},
+	{"privateClusterConfig", "enablePrivateNodes"}, {"releaseChannel", "channel"}, {"verticalPodAutoscaling", "enabled"},
+	{"workloadIdentityConfig", "workloadPool"}, {"nodeConfig.labels", ""}, {"nodeConfig.linuxNodeConfig", "sysctls"},
+}
 
 // explainLeftOn finds the removed blocks of a plan that has source but no base to compare it with.
 func (i *instance) explainLeftOn() {
-	if i.isPool() || i.diff == nil || i.Action == plan.Replace || i.state["enableAutopilot"] == true {
+	if i.diff == nil || i.Action == plan.Replace || i.state["enableAutopilot"] == true || tree.Get(i.state, "nodeConfig.sandboxConfig") != nil {
 		return
 	}
-	for _, path := range optIns {
-		name, _, _ := strings.Cut(path, ".")
-		if f := i.profile.Root.Find(name); i.newText[name] == nil && !tree.IsZero(tree.Get(i.state, path)) && !i.ignores(f.Source) {
-			i.report("removed-field-kept", f.Source, "%s is not in the configuration, but GKE has it on, and Terraform plans nothing to turn it off", f.Source)
+	for _, optIn := range optIns {
+		f, shows := i.profile.Root.Find(optIn[0]), tree.Get(i.state, tree.Join(optIn[0], optIn[1]))
+		if f == nil || tree.Within(f.Path, "nodeConfig") != i.isPool() || tree.Get(i.newText, f.Path) != nil || i.ignores(f.Source) {
+			continue
+		}
+		// GKE picks a channel by itself: Regular, or one that has the version that was asked for.
+		chosen := f.Name == "releaseChannel" && (shows == "REGULAR" || shows == "UNSPECIFIED" || i.state["minMasterVersion"] != nil)
+		if !tree.IsZero(shows) && !chosen {
+			i.report("removed-field-kept", f.Source, "%s is not in the configuration, but it is set in GKE, and Terraform plans nothing to undo that", f.Source)
 		}
 	}
 }
@@ -171,87 +179,6 @@ func (a *apply) explainLoss(i *instance) {
 
 func (a *apply) declaresDefaultPool(cluster *instance) bool {
 	return slices.ContainsFunc(a.instances, func(pool *instance) bool { return pool.cluster == cluster && pool.from.Pool == gke.DefaultPool })
-}
-
-// findLoops plans again on the result, and reports what is still to do.
-func (a *apply) findLoops() {
-	again := map[*instance]*instance{}
-	var instances []*instance
-	for _, i := range a.instances {
-		if i.wanted == nil || i.Outcome != plan.OK || a.after.get(i.to) == nil ||
-			slices.ContainsFunc(i.Findings, func(f plan.Finding) bool { return f.Rule == "pool-lost" }) {
-			continue
-		}
-		next := newInstance(i.Unit, i.ID, i.profile, i.text)
-		next.from, next.to, next.wanted, next.createFirst = i.to, i.to, i.wanted, i.createFirst
-		if i.Prior == plan.PriorState {
-			next.wanted = maps.Clone(i.declared)
-		}
-		next.state = a.after.refresh(i.profile, i.to, next.wanted)
-		next.diff = next.compare(next.state)
-		next.diff.Changes = slices.DeleteFunc(next.diff.Changes, a.misreadings(i, next))
-		next.decide()
-		again[i], instances = next, append(instances, next)
-	}
-	newApply(instances, a.after).run()
-	for i, next := range again {
-		i.reportLoops(next)
-	}
-}
-
-// misreadings returns a test for the differences that come of what the model cannot know.
-func (a *apply) misreadings(i, next *instance) func(controller.Change) bool {
-	var already []controller.Change
-	if i.Prior == plan.PriorState && i.diff != nil && i.Action != plan.Replace {
-		already = next.compare(a.before.refresh(i.profile, i.from, next.wanted)).Changes
-	}
-	return func(change controller.Change) bool {
-		same := func(other controller.Change) bool { return other.Source == change.Source }
-		noMirror := !i.isPool() && tree.Within(change.Source, "node_config") && len(a.after[i.to].Pools) == 0
-		return noMirror || !change.Replaces && (tree.HasUnknown(change.Before) || tree.HasUnknown(change.After)) ||
-			slices.ContainsFunc(already, same) && !slices.ContainsFunc(i.changes(), same)
-	}
-}
-
-func (i *instance) reportLoops(next *instance) {
-	for _, change := range next.changes() {
-		if !change.Replaces && (next.Action == plan.Replace || next.carriers[change.Source] == 0) {
-			continue
-		}
-		consequence, held := "sends the update again", "GKE will have "+describe(change)
-		if change.Replaces {
-			consequence = "replaces the " + i.noun()
-		} else if next.Outcome != plan.OK {
-			consequence = "tries an update that fails"
-		}
-		finding := i.report("update-loop", change.Source, "")
-		switch {
-		case change.Field.Name == provider.InlinePools:
-			held = "it also lists the pools that other resources declare"
-			finding.Remedy = "Declare every pool as a resource of its own, or list node_pool under ignore_changes."
-		case !i.isPool() && tree.Within(change.Source, "node_config") && tree.Get(next.state, provider.InlinePools) != nil &&
-			tree.Get(tree.List(next.state, provider.InlinePools)[0], "name") != gke.DefaultPool:
-			held, finding.Severity = "GKE reports the first pool's "+describe(change), plan.Warning
-			finding.Remedy = "Configure nodes on the pools. On the cluster, remove node_config or list it under ignore_changes."
-		}
-		finding.Message = change.Source + " never reads back as written: " + held + ", so every later apply " + consequence
-		if i.text == nil {
-			finding.Message, finding.Severity = finding.Message+", unless ignore_changes lists it", plan.Warning
-		}
-		finding.Remedy = cmp.Or(finding.Remedy, "Write the value as GKE returns it, or list it under ignore_changes.")
-		i.Repeats = next.Calls
-	}
-}
-
-// describe words GKE's side of a difference.
-func describe(change controller.Change) string {
-	if version, isVersion := gke.ParseVersion(tree.String(change.Before, "")); isVersion && !version.Exact() {
-		return "a full version with its patch and build"
-	}
-	if change.Before == nil {
-		return "no value"
-	}
-	return tree.Format(disclosed(change.Field, change.Before))
 }
 
 // noteUnmodelled lists the attributes that differ and have no field, so that silence still means no call.

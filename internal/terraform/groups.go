@@ -49,7 +49,7 @@ func (i *instance) complete(a *apply, fallback plan.Position) {
 	} else if old, next := gke.CapacityOf(i.from, before, nil), gke.CapacityOf(i.to, nil, a.after[i.to.OfCluster()]); old != nil && next != nil {
 		i.Capacity = &plan.Capacity{Before: old.Before, After: next.After}
 	}
-	for _, calls := range [][]plan.Call{i.Calls, i.Repeats} {
+	for _, calls := range [][]plan.Call{i.Calls, i.Then, i.Repeats} {
 		for n, call := range calls {
 			if call.Body != nil {
 				calls[n].Body = shown(call.Body).(tree.Object)
@@ -58,7 +58,7 @@ func (i *instance) complete(a *apply, fallback plan.Position) {
 	}
 	text := &text{profile: i.profile, declared: i.declared, positions: map[string]plan.Position{"": fallback}}
 	if i.declared != nil {
-		i.Stated = i.profile.Encode(i.profile.Compare(nil, i.declared).After, i.to)
+		i.Stated = i.stated()
 		text.written = tree.Child(spell(i.profile.Root, i.declared), "")
 		i.Input = text.written
 	}
@@ -128,12 +128,20 @@ func (t *text) Field(apiPath string) (field string, written bool) {
 	if f == nil {
 		return "", false
 	}
+	// A pool's first size comes from whichever count is written.
+	if parent, key := tree.Split(field); key == "initial_node_count" && t.writes(f, tree.Join(parent, "node_count")) {
+		return tree.Join(parent, "node_count"), true
+	}
+	return field, t.writes(f, field)
+}
+
+func (t *text) writes(f *controller.Field, field string) bool {
 	var value any = t.written
 	for steps := stepsOf(field); len(steps) > 0 && value != nil && !tree.IsUnknown(value); steps = steps[1:] {
 		if name, isName := steps[0].(string); isName {
 			if f.Type == controller.StringMap && name == f.Key && len(steps) > 1 {
 				_, key, _ := strings.Cut(field, f.Key+".") // a map's key may hold dots
-				return field, tree.Child(value, name)[key] != nil
+				return tree.Child(value, name)[key] != nil
 			}
 			value = tree.Child(value, "")[name]
 		} else if items, index := tree.List(value, ""), tree.Int(steps[0], ""); index >= 0 && index < len(items) {
@@ -142,7 +150,7 @@ func (t *text) Field(apiPath string) (field string, written bool) {
 			value = nil
 		}
 	}
-	return field, value != nil
+	return value != nil
 }
 
 func (t *text) Locate(field string) plan.Position {

@@ -68,6 +68,11 @@ func (i *instance) report(rule, field, format string, args ...any) *plan.Finding
 	return &i.Findings[len(i.Findings)-1]
 }
 
+// stated is the declaration alone, in the API's shape.
+func (i *instance) stated() tree.Object {
+	return i.profile.Encode(i.profile.Compare(nil, i.declared).After, i.to)
+}
+
 // compare works out what Terraform would plan for a state.
 func (i *instance) compare(state tree.Object) *controller.Diff {
 	var config any = provider.KeepOwnLabels(state, i.wanted)

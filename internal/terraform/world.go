@@ -60,6 +60,9 @@ func assumeApplied(block *controller.Field, state, applied tree.Object) {
 		case state == nil || declared == nil:
 		case tree.IsUnknown(held) || tree.IsUnknown(declared) || (f.Fields == nil || f.Is(controller.Unordered)) && tree.HasUnknown(declared):
 			state[f.Name] = declared
+		case f.Type == controller.Strings && tree.IsZero(declared) && f.Name == "enableComponents":
+			// An empty list turns collection off, where the model would fill in the default.
+			state[f.Name] = declared
 		case f.Type == controller.Block:
 			assumeApplied(f, tree.Child(held, ""), tree.Child(declared, ""))
 		case f.Type == controller.Blocks && !f.Is(controller.Unordered):

@@ -20,6 +20,8 @@ const (
 	maxOperators = 5000
 )
 
+const ignoreDirective = "gkeplan:ignore"
+
 // file is one parsed file. Its ranges carry the name that the user knows.
 type file struct {
 	text    []byte
@@ -74,7 +76,10 @@ func (r *Reader) parse(files *source.Tree, name string) (*file, *Fault) {
 		return known, nil
 	}
 	shown := files.Display(name)
-	tokens, _ := hclsyntax.LexConfig(text, shown, hcl.InitialPos) // the parser reports the same faults
+	var tokens hclsyntax.Tokens
+	if mayBeDeep(text) || bytes.Contains(text, []byte(ignoreDirective)) {
+		tokens, _ = hclsyntax.LexConfig(text, shown, hcl.InitialPos) // the parser reports the same faults
+	}
 	if fault := checkDepth(tokens); fault != nil {
 		return nil, fault
 	}
@@ -86,6 +91,25 @@ func (r *Reader) parse(files *source.Tree, name string) (*file, *Fault) {
 	r.meter.instrument(parsed)
 	r.parsed[name] = parsed
 	return parsed, nil
+}
+
+// mayBeDeep spares most files a second lexing, which would take as long as parsing them.
+func mayBeDeep(text []byte) bool {
+	depth, marks := 0, 0
+	for _, char := range text {
+		switch char {
+		case '(', '[', '{':
+			depth, marks = depth+1, marks+1
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		case '!', '-', '+', '*', '/', '%', '?', '&', '|', '.', '<', '>', '=':
+			marks++
+		}
+		if depth >= maxNesting || marks > maxOperators {
+			return true
+		}
+	}
+	return false
 }
 
 func checkDepth(tokens hclsyntax.Tokens) *Fault {
@@ -124,7 +148,7 @@ func ignoresIn(tokens hclsyntax.Tokens) []ignore {
 		case hclsyntax.TokenNewline:
 		case hclsyntax.TokenComment:
 			comment := strings.TrimSuffix(strings.TrimLeft(string(token.Bytes), "#/* \t"), "*/")
-			if text, is := strings.CutPrefix(comment, "gkeplan:ignore"); is {
+			if text, is := strings.CutPrefix(comment, ignoreDirective); is {
 				found = append(found, ignore{strings.TrimSpace(text), token.Range, line})
 				if token.Range.Start.Line == line {
 					placed = len(found)
