@@ -65,6 +65,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newPlanCommand(),
 		newLintCommand(),
+		newFixCommand(),
 		newFnCommand(),
 		newSnapshotCommand(),
 		newCommentCommand(),

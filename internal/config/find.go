@@ -32,12 +32,12 @@ func Find(pair *source.Pair, file string) (*Config, error) {
 func readNamed(pair *source.Pair, file string) (*Config, error) {
 	name := pair.Name(file)
 	if name == "" {
-		data, err := source.ReadFile(pair.Absolute(file))
+		data, err := pair.ReadFile(file)
 		return parseIn(pair.WorkDir, file, data, err)
 	}
 	data, err := pair.Head.Read(name)
 	if errors.Is(err, fs.ErrNotExist) { // it need not be staged
-		data, err = source.ReadFile(pair.Absolute(file))
+		data, err = pair.ReadFile(file)
 	}
 	return parseIn(path.Dir(name), file, data, err)
 }

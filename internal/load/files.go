@@ -11,20 +11,16 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/source"
 	"github.com/gkeplan/gkeplan/internal/yamldoc"
 )
 
-// maxObjects is the most objects that one run keeps, at base and head together.
-const maxObjects = 250_000
-
 // files reads and parses each name once for both revisions.
 type files struct {
-	pair    *source.Pair
-	known   sync.Map
-	objects atomic.Int64
+	pair  *source.Pair
+	known sync.Map
+	budget
 }
 
 // versions is one name at both revisions. A file that did not change is the same pointer on both.
@@ -90,9 +86,9 @@ func (f *files) parse(from *source.Tree, name string, data []byte, readErr error
 		}
 		return result
 	}
-	if readErr == nil && f.objects.Load() <= maxObjects {
+	if readErr == nil && f.exceeded() == nil {
 		result.objects, result.err = parseManifests(name, from.Display(name), text)
-		f.objects.Add(int64(len(result.objects)))
+		f.keep(result.objects...)
 	}
 	if result.err != nil {
 		result.text = text

@@ -19,6 +19,7 @@ const kptfile = "Kptfile"
 // kptPackage is the mutators of one Kptfile.
 type kptPackage struct {
 	parent *kptPackage
+	budget *budget
 	// parentsFirst is the root's kpt.dev/bfs-rendering annotation.
 	parentsFirst bool
 	steps        []setterStep
@@ -35,7 +36,7 @@ type setterStep struct {
 
 func (s *side) readPackage(dir string, parent *kptPackage) *kptPackage {
 	name := path.Join(dir, kptfile)
-	p := &kptPackage{parent: parent, inputs: []string{name}}
+	p := &kptPackage{parent: parent, budget: &s.files.budget, inputs: []string{name}}
 	var root *yaml.Node
 	if root, p.broken = s.readDocument(name); p.broken != nil {
 		return p
@@ -106,7 +107,7 @@ func (p *kptPackage) overriding(setter Setter, value *yaml.Node) Setter {
 	m := mark{pattern: setterPattern(value.LineComment), text: setter.Value}
 	for _, above := range p.chain() {
 		for _, step := range above.steps {
-			if m.fill(step.setters) {
+			if m.fill(step.setters, p.budget) {
 				setter.Value, setter.Position = m.text, m.setters[0].Position
 			}
 		}
@@ -166,9 +167,9 @@ func (u *draft) throughPipelines(pkg *kptPackage, objects []*Object) []*Object {
 		}
 		for _, step := range p.steps {
 			for i, o := range objects {
-				if len(o.marks) > 0 && step.selects(o) {
+				if len(o.marks) > 0 && step.selects(o) && p.budget.exceeded() == nil {
 					objects[i] = o.clone()
-					if broken := objects[i].applySetters(step.setters); broken != nil {
+					if broken := objects[i].applySetters(step.setters, p.budget); broken != nil {
 						u.broken = broken
 					}
 				}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -108,7 +107,7 @@ func (s *side) buildOverlays(other *side) map[string]bool {
 		case s.isBase && built != nil && other.units[o.dir] == &built.draft && !slices.ContainsFunc(built.inputs, s.files.changed):
 			o.draft = built.draft
 			o.objects = slices.Clone(o.objects)
-		case o.broken == nil && (touched || slices.ContainsFunc(o.inputs, func(name string) bool { return s.file(name).mentionsGKE })):
+		case o.broken == nil && s.files.stopped() == nil && (touched || slices.ContainsFunc(o.inputs, func(name string) bool { return s.file(name).mentionsGKE })):
 			s.build(o)
 		}
 	}
@@ -122,26 +121,13 @@ func (s *side) buildOverlays(other *side) map[string]bool {
 	return listed
 }
 
-// building guards kustomize's global schema.
-var building sync.Mutex
-
 func (s *side) build(o *overlay) {
 	fail := func(reason string) {
 		o.broken = &obstacle{position: s.kustomization(o.dir).place(""), reason: reason}
 	}
-	building.Lock()
-	defer building.Unlock()
-	defer func() {
-		if recover() != nil { // it does on some malformed objects and patches
-			fail("kustomize crashed on it")
-		}
-	}()
-	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone // the tree is the fence
-	files := &kustomizeFiles{side: s, overlay: o}
-	built, err := krusty.MakeKustomizer(options).Run(files, files.path(o.dir))
-	if files.broken != nil {
-		o.broken = files.broken
+	built, broken, err := s.runKustomize(o)
+	if broken != nil {
+		o.broken = broken
 		return
 	}
 	if err != nil {
@@ -165,6 +151,7 @@ func (s *side) build(o *overlay) {
 			object.templated = strings.Contains(string(text), "${")
 			s.trace(o, object, rendered)
 			o.objects = append(o.objects, object)
+			s.files.keep(object)
 		}
 	}
 }

@@ -3,13 +3,16 @@ package load
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/gkeplan/gkeplan/internal/yamldoc"
@@ -19,9 +22,38 @@ import (
 // the real one. A build calls only the methods defined here.
 type kustomizeFiles struct {
 	filesys.FileSystem
-	side    *side
-	overlay *overlay
-	broken  *obstacle
+	side *side
+	// read holds the files that kustomize asked for.
+	read   []string
+	broken *obstacle
+}
+
+// building guards kustomize's global schema.
+var building sync.Mutex
+
+// runKustomize builds an overlay. kustomize cannot be stopped, so a build that outgrows its limits is left
+// running, and the whole load fails.
+func (s *side) runKustomize(o *overlay) (resmap.ResMap, *obstacle, error) {
+	files := &kustomizeFiles{side: s}
+	var built resmap.ResMap
+	var err error
+	finished := s.files.watch(s.label(o.dir), func() {
+		building.Lock()
+		defer building.Unlock()
+		defer func() {
+			if recover() != nil { // it does on some malformed objects and patches
+				err = errors.New("kustomize crashed on it")
+			}
+		}()
+		options := krusty.MakeDefaultOptions()
+		options.LoadRestrictions = types.LoadRestrictionsNone // the tree is the fence
+		built, err = krusty.MakeKustomizer(options).Run(files, files.path(o.dir))
+	})
+	if !finished {
+		return nil, nil, s.files.stopped()
+	}
+	o.inputs = append(o.inputs, files.read...)
+	return built, files.broken, err
 }
 
 // virtualRoot is where the tree appears, because kustomize needs absolute paths. Nothing is read from there.
@@ -68,21 +100,19 @@ func (f *kustomizeFiles) ReadFile(file string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(f.overlay.inputs, name) {
-		f.overlay.inputs = append(f.overlay.inputs, name)
-	}
+	f.read = append(f.read, name)
 	text := yamldoc.Text(data)
-	if err := checkAliases(text); err != nil {
+	if err := checkLimits(text); err != nil {
 		f.broken = f.side.cannotRead(name, err)
 		return nil, err
 	}
 	return text, nil
 }
 
-// checkAliases applies the limits on aliases to every document, since kustomize expands them all.
-func checkAliases(text []byte) (limitErr error) {
-	if !bytes.Contains(text, []byte("&")) || !bytes.Contains(text, []byte("*")) {
-		return nil
+// checkLimits applies the limits to every document, since kustomize parses and expands them all.
+func checkLimits(text []byte) (limitErr error) {
+	if err := yamldoc.CheckSize(text); err != nil || !bytes.Contains(text, []byte("&")) || !bytes.Contains(text, []byte("*")) {
+		return err
 	}
 	converter := yamldoc.NewConverter(len(text))
 	// A generator's file need not be YAML, and kustomize reports any other that is not.

@@ -61,10 +61,8 @@ func (o *Object) Locate(field string) plan.Position {
 			return position
 		}
 	}
-	for _, mark := range o.marks {
-		if len(mark.setters) > 0 && tree.Within(field, mark.field()) {
-			return mark.setters[0].Position
-		}
+	if setting, ok := o.Setting(field); ok {
+		return setting.Setters[0].Position
 	}
 	return o.Written(field)
 }
@@ -111,10 +109,11 @@ func newObject(value any) *Object {
 	return o
 }
 
-// isToolAnnotation reports whether kpt or kustomize keeps the annotation for itself, and never applies it.
+// isToolAnnotation reports whether kpt or kustomize writes the annotation for itself. GKE never sees it.
 func isToolAnnotation(key string) bool {
 	switch key {
-	case "config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id", "kustomize.config.k8s.io/id", originAnnotation:
+	case "config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id", "kustomize.config.k8s.io/id", originAnnotation,
+		"cnrm.cloud.google.com/blueprint":
 		return true
 	}
 	return strings.HasPrefix(key, "internal.config.kubernetes.io/")

@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/source"
 )
 
-// Read loads both revisions. Faults in files are findings; the error is for input beyond the limits.
+// Read loads both revisions. Faults in files are findings; the error is for input beyond the limits, or an interrupt.
 // The config may be nil.
 func Read(pair *source.Pair, cfg *config.Config) (*Change, error) {
 	cfg = cmp.Or(cfg, &config.Config{})
@@ -26,14 +25,21 @@ func Read(pair *source.Pair, cfg *config.Config) (*Change, error) {
 		sides = append(sides, base)
 	}
 	inParallel(sides, (*side).list)
-	inParallel(slices.Concat(head.candidates, base.candidates), func(c candidate) { files.get(c.Name) })
+	inParallel(slices.Concat(head.candidates, base.candidates), func(c candidate) {
+		if files.stopped() == nil {
+			files.get(c.Name)
+		}
+	})
+	if err := files.stopped(); err != nil {
+		return nil, err
+	}
 	inParallel(sides, (*side).findOverlays)
 	head.gather(base)
 	if pair.Base != nil {
 		base.gather(head)
 	}
-	if files.objects.Load() > maxObjects {
-		return nil, fmt.Errorf("the input holds more than the limit of %d objects: plan fewer paths at a time", maxObjects)
+	if err := files.stopped(); err != nil {
+		return nil, err
 	}
 
 	boundaries := map[string]bool{}

@@ -109,16 +109,17 @@ func current(pattern, text string) map[string]string {
 }
 
 // fill updates the text, and reports whether the pattern names any of the setters.
-func (m *mark) fill(setters map[string]Setter) bool {
+func (m *mark) fill(setters map[string]Setter, budget *budget) bool {
 	var used []Setter
+	present := sync.OnceValue(func() map[string]string { return current(m.pattern, m.text) })
 	text := setterReference().ReplaceAllStringFunc(m.pattern, func(reference string) string {
 		name := reference[len("${") : len(reference)-len("}")]
 		if setter, given := setters[name]; given {
 			used = append(used, setter)
-			return setter.Value
+			return budget.text(setter.Value)
 		}
-		if value, ok := current(m.pattern, m.text)[name]; ok {
-			return value
+		if value, ok := present()[name]; ok {
+			return budget.text(value)
 		}
 		return reference
 	})
@@ -135,15 +136,15 @@ func (m *mark) fill(setters map[string]Setter) bool {
 }
 
 // applySetters changes the object, which must be a clone.
-func (o *Object) applySetters(setters map[string]Setter) *obstacle {
+func (o *Object) applySetters(setters map[string]Setter, budget *budget) *obstacle {
 	for i := range o.marks {
 		m := &o.marks[i]
-		if !m.fill(setters) {
+		if !m.fill(setters, budget) {
 			continue
 		}
 		var value any = m.text
 		if m.isList {
-			list, err := parseList(m.text)
+			list, err := parseList(m.text, budget)
 			if err != nil || m.pattern != "${"+m.setters[0].Name+"}" {
 				reason := fmt.Sprintf("the setter %s stands on the list %s, so its value must be a YAML list", m.setters[0].Name, m.field())
 				return &obstacle{position: m.setters[0].Position, reason: reason}
@@ -163,7 +164,7 @@ func (o *Object) applySetters(setters map[string]Setter) *obstacle {
 	return nil
 }
 
-func parseList(text string) (any, error) {
+func parseList(text string, budget *budget) (any, error) {
 	root, err := yamldoc.One([]byte(text))
 	if err != nil || root == nil {
 		return []any{}, err
@@ -171,7 +172,8 @@ func parseList(text string) (any, error) {
 	if root.Kind != yaml.SequenceNode {
 		return nil, yamldoc.Errorf(root, "not a list")
 	}
-	list, _, err := yamldoc.NewConverter(len(text)).Convert(root)
+	list, spots, err := yamldoc.NewConverter(len(text)).Convert(root)
+	budget.values.Add(int64(len(spots)))
 	return list, err
 }
 

@@ -21,6 +21,8 @@ func (p *Pair) openBase(options Options) error {
 	switch {
 	case onDisk && revision != "":
 		return fmt.Errorf("the base %[1]q is both a path and a Git revision: write ./%[1]s for the path or %[1]s^0 for the revision", options.Base)
+	case onDisk && p.escapes(place):
+		return fmt.Errorf("cannot read the base %s: %w", options.Base, ErrOutside)
 	case onDisk && info.IsDir():
 		p.useBaseFolder(followLinks(place))
 		return nil
@@ -84,7 +86,7 @@ func (p *Pair) useBaseFolder(dir string) {
 
 // useBaseFile reads rendered output, or the old version of a single file.
 func (p *Pair) useBaseFile(place string) error {
-	data, err := ReadFile(place)
+	data, err := p.ReadFile(place)
 	if err != nil {
 		return fmt.Errorf("cannot read the base %s: %w", p.BaseName, err)
 	}

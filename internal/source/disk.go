@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -90,6 +91,27 @@ func ReadFile(path string) ([]byte, error) {
 // ReadAll reads a stream, up to MaxFileSize.
 func ReadAll(r io.Reader) ([]byte, error) {
 	return readSized(r, 0)
+}
+
+// ReadStream is ReadAll that gives up when the context is done, as a terminal or a pipe may never end.
+func ReadStream(ctx context.Context, r io.Reader) ([]byte, error) {
+	return interruptibly(ctx, func() ([]byte, error) { return ReadAll(r) })
+}
+
+func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func readSized(r io.Reader, size int64) ([]byte, error) {

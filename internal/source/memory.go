@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -9,7 +10,7 @@ import (
 
 // Memory returns a pair of trees that hold the given files. A nil base means that there is none.
 func Memory(base, head map[string][]byte) *Pair {
-	pair := &Pair{Head: memoryTree(head), WorkDir: "."}
+	pair := &Pair{Head: memoryTree(head), WorkDir: ".", ctx: context.Background()}
 	if base != nil {
 		pair.Base, pair.BaseName = memoryTree(base), "base"
 	}

@@ -26,25 +26,10 @@ type Options struct {
 	Stdin io.Reader
 	// Base is a Git revision, or a folder or file that stands for Paths. Empty means no base.
 	Base string
+	// OrLastCommit makes an empty Base mean HEAD, where the files are in a repository that has a commit.
+	OrLastCommit bool
 	// Staged reads Git's index in place of the work tree.
 	Staged bool
-}
-
-// Pair is the files before and after a change.
-type Pair struct {
-	// Base is nil when there is none.
-	Base, Head *Tree
-	// BaseName is Options.Base.
-	BaseName string
-	// Root is the folder on disk that Head's names start from.
-	Root string
-	// WorkDir names the working directory, or the root if that lies outside it.
-	WorkDir string
-	// Partial means that Head is a stream and Base a whole revision, so that absence is no deletion.
-	Partial bool
-
-	cwd        string
-	repository *repository
 }
 
 // Open finds the files. The caller must close the pair.
@@ -56,58 +41,15 @@ func Open(ctx context.Context, options Options) (*Pair, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the working directory: %w", err)
 	}
-	p := &Pair{BaseName: options.Base, cwd: cwd}
-	if err := p.open(ctx, options); err != nil {
+	p := &Pair{BaseName: options.Base, ctx: ctx, cwd: cwd}
+	if err := p.open(options); err != nil {
 		p.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
-// Close ends the git process, if there is one.
-func (p *Pair) Close() {
-	if p.repository != nil {
-		p.repository.close()
-	}
-}
-
-// InRepository reports whether the root is a Git work tree.
-func (p *Pair) InRepository() bool { return p.repository != nil }
-
-// DiskPath returns where the work tree keeps one of Head's names.
-func (p *Pair) DiskPath(name string) string {
-	return filepath.Join(p.Root, filepath.FromSlash(name))
-}
-
-// Name returns the name for a path as the user types it or Display gives it, or "" if it lies outside the root.
-func (p *Pair) Name(typed string) string {
-	if p.Root == "" {
-		return path.Clean(typed)
-	}
-	if file := p.Absolute(typed); inside(file, p.Root) {
-		return relative(p.Root, file)
-	}
-	return ""
-}
-
-// Scope returns the deepest folder that holds all of Head's paths.
-func (p *Pair) Scope() string {
-	scope := CommonDir(p.Head.Paths...)
-	if !p.Head.IsDir(scope) {
-		return path.Dir(scope)
-	}
-	return scope
-}
-
-// Absolute returns where a path that the user typed lies on disk.
-func (p *Pair) Absolute(typed string) string {
-	if filepath.IsAbs(typed) {
-		return filepath.Clean(typed)
-	}
-	return filepath.Join(p.cwd, typed)
-}
-
-func (p *Pair) open(ctx context.Context, options Options) error {
+func (p *Pair) open(options Options) error {
 	if len(options.Paths) == 0 {
 		options.Paths = []string{"."}
 	}
@@ -129,7 +71,7 @@ func (p *Pair) open(ctx context.Context, options Options) error {
 	p.Head.Paths = outermost(p.Head.Paths)
 
 	if inRepository {
-		p.repository = &repository{ctx: ctx, dir: p.Root}
+		p.repository = &repository{ctx: p.ctx, dir: p.Root}
 	}
 	if options.Staged {
 		if !inRepository {
@@ -140,6 +82,15 @@ func (p *Pair) open(ctx context.Context, options Options) error {
 		}
 	} else if inRepository {
 		p.Head.skip = p.untracked()
+	}
+	if options.Base == "" && options.OrLastCommit && inRepository {
+		tree, err := p.repository.tree("HEAD")
+		if err != nil {
+			return err
+		}
+		if tree != "" {
+			options.Base, p.BaseName = "HEAD", "HEAD"
+		}
 	}
 	if options.Base != "" {
 		if err := p.openBase(options); err != nil {
@@ -152,7 +103,6 @@ func (p *Pair) open(ctx context.Context, options Options) error {
 // locate turns the typed paths into places on disk, free of links, and reads the streams among them.
 func (p *Pair) locate(options Options) (places []string, streams map[string][]byte, err error) {
 	streams = map[string][]byte{}
-	home := repositoryOf(p.cwd)
 	for _, typed := range options.Paths {
 		if typed == "-" {
 			if _, read := streams[Stdin]; read {
@@ -161,23 +111,22 @@ func (p *Pair) locate(options Options) (places []string, streams map[string][]by
 			if options.Stdin == nil {
 				return nil, nil, errors.New("there is no standard input to read")
 			}
-			if streams[Stdin], err = ReadAll(options.Stdin); err != nil {
+			if streams[Stdin], err = ReadStream(p.ctx, options.Stdin); err != nil {
 				return nil, nil, fmt.Errorf("cannot read standard input: %w", err)
 			}
 			continue
 		}
 		place := p.Absolute(typed)
-		resolved := followLinks(place)
-		if home != "" && inside(place, home) && !inside(resolved, home) {
+		if p.escapes(place) {
 			return nil, nil, fmt.Errorf("cannot read %s: %w", typed, ErrOutside)
 		}
 		if info, err := os.Stat(place); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-			if streams["<pipe "+filepath.Base(typed)+">"], err = ReadFile(place); err != nil {
+			if streams["<pipe "+filepath.Base(typed)+">"], err = p.ReadFile(typed); err != nil {
 				return nil, nil, fmt.Errorf("cannot read %s: %w", typed, err)
 			}
 			continue
 		}
-		places = append(places, resolved)
+		places = append(places, followLinks(place))
 	}
 	return places, streams, nil
 }

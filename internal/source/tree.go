@@ -153,7 +153,7 @@ func (t *Tree) resolve(name string) (string, kind, error) {
 			return "", 0, fs.ErrNotExist
 		case part == "" || part == ".":
 			continue
-		case part == ".." && at == ".":
+		case part == ".." && at == ".", part == ".git":
 			return "", 0, ErrOutside
 		case part == "..":
 			at = path.Dir(at)

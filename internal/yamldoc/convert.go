@@ -11,7 +11,7 @@ import (
 
 const (
 	maxDepth = 100
-	// Aliases may add this many values to a file, and two more for each of its bytes.
+	// Aliases may add this many values to a file and two more for each of its bytes, up to maxEntries.
 	aliasAllowance = 10_000
 	// A long text costs as much as one value for every so many bytes.
 	bytesPerValue = 64
@@ -23,15 +23,16 @@ type Converter struct {
 	// indexes, and is valid only during the call.
 	Visit func(path []any, key, value *yaml.Node)
 
-	allowance int
-	inAlias   int
-	path      []any
-	spots     Spots
+	limit, allowance int
+	inAlias          int
+	path             []any
+	spots            Spots
 }
 
 // NewConverter returns a converter for a file of the given size.
 func NewConverter(size int) *Converter {
-	return &Converter{allowance: aliasAllowance + 2*size}
+	limit := min(aliasAllowance+2*size, maxEntries)
+	return &Converter{limit: limit, allowance: limit}
 }
 
 // Convert returns a node's value, with aliases and merge keys expanded, and where its parts were written.
@@ -75,7 +76,7 @@ func (c *Converter) spend(node *yaml.Node, depth int) error {
 	}
 	if c.inAlias > 0 {
 		if c.allowance -= 1 + len(node.Value)/bytesPerValue; c.allowance < 0 {
-			return Errorf(node, "its aliases expand past the limit of %d values and two for each byte of the file", aliasAllowance)
+			return Errorf(node, "its aliases expand past the limit of %d values for a file of its size", c.limit)
 		}
 	}
 	return nil

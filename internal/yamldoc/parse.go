@@ -48,8 +48,8 @@ func Text(data []byte) []byte {
 
 // Each calls visit with the root of each document that is not empty, until one fails.
 func Each(text []byte, visit func(root *yaml.Node) error) error {
-	if len(text) > maxEntries && entries(text) > maxEntries {
-		return &Error{Message: fmt.Sprintf("it has more than the limit of %d lines and list items", maxEntries)}
+	if err := CheckSize(text); err != nil {
+		return err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
@@ -79,11 +79,19 @@ func One(data []byte) (only *yaml.Node, err error) {
 	return only, err
 }
 
-func entries(text []byte) (count int) {
-	for _, opener := range []string{"\n", "\r", ",", "[", "{", "- -", "? ?"} {
+// CheckSize refuses a text that would take too much memory to parse.
+func CheckSize(text []byte) error {
+	if len(text) <= maxEntries {
+		return nil
+	}
+	count := 0
+	for _, opener := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "[", "{", "- -", "? ?", "- ?", "? -"} {
 		count += bytes.Count(text, []byte(opener))
 	}
-	return count
+	if count > maxEntries {
+		return &Error{Message: fmt.Sprintf("it has more than the limit of %d lines and list items", maxEntries)}
+	}
+	return nil
 }
 
 // maxSearch is the size of the largest file in which the line of an error is searched for.

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/fix"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/render"
+	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/source"
+)
+
+func newFixCommand() *cobra.Command {
+	var options run.Options
+	var preview bool
+	cmd := &cobra.Command{
+		Use:   "fix [PATH...]",
+		Short: "Apply the remedies that are mechanical and safe",
+		Long: `Apply the remedies that are mechanical and safe, and change no other byte.
+An edit that admission would deny, given the base, is skipped with a message.
+
+Exit status: 0 done, even if findings remain; 2 the job could not be done.`,
+		Example: "  gkeplan fix --diff\n  gkeplan fix clusters --base origin/main",
+	}
+	cmd.Flags().BoolVar(&preview, "diff", false, "print the edits as a diff, and write nothing")
+	cmd.Flags().StringVar(&options.Base, "base", "", "what is deployed, as `REV|DIR` (default HEAD in a Git repository)")
+	cmd.Flags().StringVar(&options.ConfigFile, "config", "", "config `FILE` (default: the nearest .gkeplan.yaml)")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if slices.Contains(paths, "-") {
+			return errors.New("fix edits files, so it cannot take standard input")
+		}
+		pair, err := source.Open(cmd.Context(), source.Options{Paths: paths, Base: options.Base, OrLastCommit: true})
+		if err != nil {
+			return err
+		}
+		defer pair.Close()
+		cfg, err := config.Find(pair, options.ConfigFile)
+		if err != nil {
+			return err
+		}
+		result, err := fix.Find(cmd.Context(), pair, cfg, options)
+		if err != nil {
+			return err
+		}
+		return applyFixes(cmd, result, preview)
+	}
+	return cmd
+}
+
+func applyFixes(cmd *cobra.Command, result *fix.Result, preview bool) (err error) {
+	report, verb := cmd.OutOrStdout(), "fixed"
+	if preview {
+		report, verb = cmd.ErrOrStderr(), "would fix"
+	}
+	for _, file := range result.Files {
+		if preview {
+			_, err = cmd.OutOrStdout().Write(file.Diff())
+		} else {
+			err = source.WriteFile(file.DiskPath, file.After)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, finding := range result.Fixed {
+		printFinding(report, verb, finding, finding.Message)
+	}
+	for _, skip := range result.Skipped {
+		printFinding(report, "skipped", skip.Finding, skip.Field+": "+skip.Reason)
+	}
+	remaining := 0
+	for _, finding := range result.Plan.Findings {
+		if finding.Severity != plan.Info {
+			remaining++
+		}
+		if result.Plan.Failed && finding.Severity == plan.Error && finding.Resource == "" {
+			printFinding(cmd.ErrOrStderr(), "error", finding, finding.Message)
+		}
+	}
+	fmt.Fprintf(report, "gkeplan %s %d; errors and warnings left: %d\n", verb, len(result.Fixed), remaining)
+	if result.Plan.Failed {
+		return exitFailed
+	}
+	return nil
+}
+
+func printFinding(to io.Writer, verb string, f plan.Finding, text string) {
+	fmt.Fprintln(to, render.Line(fmt.Sprintf("%s:%d: %s: %s [%s]", f.File, f.Line, verb, text, f.Rule)))
+}

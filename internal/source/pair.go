@@ -1,0 +1,93 @@
+package source
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+)
+
+// Pair is the files before and after a change.
+type Pair struct {
+	// Base is nil when there is none.
+	Base, Head *Tree
+	// BaseName is Options.Base.
+	BaseName string
+	// Root is the folder on disk that Head's names start from.
+	Root string
+	// WorkDir names the working directory, or the root if that lies outside it.
+	WorkDir string
+	// Partial means that Head is a stream and Base a whole revision, so that absence is no deletion.
+	Partial bool
+
+	ctx        context.Context
+	cwd        string
+	repository *repository
+}
+
+// Context is the one that the pair was opened with. Reading should stop when it is done.
+func (p *Pair) Context() context.Context { return p.ctx }
+
+// Close ends the git process, if there is one.
+func (p *Pair) Close() {
+	if p.repository != nil {
+		p.repository.close()
+	}
+}
+
+// InRepository reports whether the root is a Git work tree.
+func (p *Pair) InRepository() bool { return p.repository != nil }
+
+// DiskPath returns where the work tree keeps one of Head's names.
+func (p *Pair) DiskPath(name string) string {
+	return filepath.Join(p.Root, filepath.FromSlash(name))
+}
+
+// Name returns the name for a path as the user types it or Display gives it, or "" if it lies outside the root.
+func (p *Pair) Name(typed string) string {
+	if p.Root == "" {
+		return path.Clean(typed)
+	}
+	if file := p.Absolute(typed); inside(file, p.Root) {
+		return relative(p.Root, file)
+	}
+	return ""
+}
+
+// Scope returns the deepest folder that holds all of Head's paths.
+func (p *Pair) Scope() string {
+	scope := CommonDir(p.Head.Paths...)
+	if !p.Head.IsDir(scope) {
+		return path.Dir(scope)
+	}
+	return scope
+}
+
+// Absolute returns where a path that the user typed lies on disk.
+func (p *Pair) Absolute(typed string) string {
+	if filepath.IsAbs(typed) {
+		return filepath.Clean(typed)
+	}
+	return filepath.Join(p.cwd, typed)
+}
+
+// ReadFile reads a file that the user named. It may lie anywhere, but a link in the repository may not
+// lead out of it.
+func (p *Pair) ReadFile(typed string) ([]byte, error) {
+	place := p.Absolute(typed)
+	if p.escapes(place) {
+		return nil, ErrOutside
+	}
+	return interruptibly(p.ctx, func() ([]byte, error) { return ReadFile(place) })
+}
+
+// escapes reports whether a place lies in a repository, and its links lead out of that one's files.
+func (p *Pair) escapes(place string) bool {
+	resolved := followLinks(place)
+	for _, home := range []string{repositoryOf(p.cwd), p.Root} {
+		if home != "" && isRepository(home) && inside(place, home) {
+			git := filepath.Join(home, ".git")
+			return !inside(resolved, home) || inside(resolved, git) && !inside(place, git)
+		}
+	}
+	return false
+}
