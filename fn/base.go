@@ -2,20 +2,17 @@ package fn
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/load"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/snapshot"
 	"github.com/gkeplan/gkeplan/internal/source"
+	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
 // load compares the items with Git if the config names a base, or else with the package's baseline, if any.
@@ -25,11 +22,7 @@ func (p *kptPackage) load(ctx context.Context, cfg *config.Config) (*load.Change
 		if findErr != nil {
 			return nil, findErr
 		}
-		change, err := p.againstGit(ctx, dir, cfg)
-		if err != nil {
-			return nil, fmt.Errorf("%w (a function in a container cannot read Git: leave out base, and run gkeplan snapshot)", err)
-		}
-		return change, nil
+		return p.againstGit(ctx, dir, cfg)
 	}
 	if findErr == nil {
 		// Without the files there are only no line numbers.
@@ -40,7 +33,7 @@ func (p *kptPackage) load(ctx context.Context, cfg *config.Config) (*load.Change
 		if err != nil {
 			return nil, err
 		}
-		return baseline.Load(p.files, cfg)
+		return p.againstBaseline(baseline, cfg)
 	}
 	if change := p.fromKustomization(cfg); change != nil {
 		return change, nil
@@ -56,9 +49,22 @@ func (p *kptPackage) ownItem(kind string) *item {
 	return nil
 }
 
+func (p *kptPackage) againstBaseline(baseline *snapshot.Baseline, cfg *config.Config) (*load.Change, error) {
+	change, err := baseline.Load(p.files, cfg)
+	if err != nil || p.disk == nil || !p.hasPaths {
+		return change, err
+	}
+	onDisk, err := load.Read(p.disk, p.scoped(cfg))
+	if err != nil {
+		return nil, err
+	}
+	dropWithheld(change, onDisk, p.files)
+	return change, nil
+}
+
 func (p *kptPackage) againstGit(ctx context.Context, dir string, cfg *config.Config) (change *load.Change, err error) {
 	if p.disk, err = source.Open(ctx, source.Options{Dir: dir, Base: cfg.Base}); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (a function in a container cannot read Git: there, leave out base and run gkeplan snapshot)", err)
 	}
 	if change := p.fromKustomization(cfg); change != nil {
 		return change, nil
@@ -70,27 +76,55 @@ func (p *kptPackage) againstGit(ctx context.Context, dir string, cfg *config.Con
 	for name, text := range p.files {
 		files[path.Join(p.disk.WorkDir, name)] = text
 	}
-	cfg.Dir = p.disk.WorkDir
-	if change, err = load.Read(p.disk.Edited(files), cfg); err != nil {
+	if change, err = load.Read(p.disk.Edited(files), p.scoped(cfg)); err != nil {
 		return nil, err
 	}
-	onDisk, err := load.Read(p.disk.Only(p.disk.Head), cfg)
+	onDisk, err := load.Read(p.disk, p.scoped(cfg))
 	if err != nil {
 		return nil, err
+	}
+	// Where Git holds what other mutators have yet to change, their work would look like the user's.
+	if p.othersRan && rewritten(onDisk, change) {
+		p.builtFromDisk = true
+		return onDisk, nil
 	}
 	dropWithheld(change, onDisk, files)
 	return change, nil
 }
 
+// scoped returns the config with its globs starting at the package.
+func (p *kptPackage) scoped(cfg *config.Config) *config.Config {
+	scoped := *cfg
+	scoped.Dir = p.disk.WorkDir
+	return &scoped
+}
+
+// headObjects returns the objects at head by unit and ID.
+func headObjects(change *load.Change) map[[2]string]*load.Object {
+	objects := map[[2]string]*load.Object{}
+	for _, unit := range change.Units {
+		for _, o := range unit.Head {
+			objects[[2]string{unit.Name, o.ID()}] = o
+		}
+	}
+	return objects
+}
+
+// rewritten reports whether a cluster or pool of the base is among the items otherwise than on disk.
+func rewritten(onDisk, fromItems *load.Change) bool {
+	saved, given := headObjects(onDisk), headObjects(fromItems)
+	return slices.ContainsFunc(onDisk.Units, func(unit *load.Unit) bool {
+		return slices.ContainsFunc(unit.Base, func(old *load.Object) bool {
+			key := [2]string{unit.Name, old.ID()}
+			return old.IsGKE() && saved[key] != nil && (given[key] == nil || !tree.Equal(saved[key].Value, given[key].Value))
+		})
+	})
+}
+
 // dropWithheld leaves out the objects that are on disk but were not among the items, as happens under a
 // selector. They are neither deleted nor the function's to judge.
 func dropWithheld(change, onDisk *load.Change, given map[string][]byte) {
-	present := map[[2]string]bool{}
-	for _, unit := range onDisk.Units {
-		for _, o := range unit.Head {
-			present[[2]string{unit.Name, o.ID()}] = true
-		}
-	}
+	present := headObjects(onDisk)
 	for _, unit := range change.Units {
 		unit.Head = slices.DeleteFunc(unit.Head, func(o *load.Object) bool { return o.IsGKE() && given[o.File()] == nil })
 		planned := map[string]bool{}
@@ -98,7 +132,7 @@ func dropWithheld(change, onDisk *load.Change, given map[string][]byte) {
 			planned[o.ID()] = true
 		}
 		unit.Base = slices.DeleteFunc(unit.Base, func(o *load.Object) bool {
-			withheld := o.IsGKE() && !planned[o.ID()] && present[[2]string{unit.Name, o.ID()}]
+			withheld := o.IsGKE() && !planned[o.ID()] && present[[2]string{unit.Name, o.ID()}] != nil
 			if withheld {
 				change.Incomplete = append(change.Incomplete, plan.Gap{
 					Unit: unit.Name, Resource: o.ID(), Reason: "it is in the package, but was not given to the function",
@@ -119,10 +153,7 @@ func (p *kptPackage) fromKustomization(cfg *config.Config) *load.Change {
 	if name == "" {
 		return nil
 	}
-	pair := p.disk.Narrowed(name)
-	scoped := *cfg
-	scoped.Dir = p.disk.WorkDir
-	change, err := load.Read(pair, &scoped)
+	change, err := load.Read(p.disk.Narrowed(name), p.scoped(cfg))
 	if err != nil || len(change.Incomplete) > 0 && !change.Failed || change.Failed && cfg.Base == "" {
 		return nil
 	}
@@ -138,37 +169,4 @@ func (p *kptPackage) asStream(ctx context.Context, dir string, cfg *config.Confi
 	}
 	defer pair.Close()
 	return load.Read(pair, cfg)
-}
-
-// findDir returns the package's folder. kpt fn eval does not say, and runs the function in the user's own.
-func (p *kptPackage) findDir(ctx context.Context, cfg *config.Config) (string, error) {
-	if cfg.Path != "" || p.dir != "" || !p.hasPaths {
-		return filepath.Clean(cmp.Or(cfg.Path, p.dir)), nil
-	}
-	here, err := source.Open(ctx, source.Options{})
-	if err != nil {
-		return "", err
-	}
-	defer here.Close()
-	dirs := []string{here.WorkDir}
-	if first := p.items[0].file; here.InRepository() {
-		for _, found := range here.Head.Files(".", nil) {
-			if dir, ok := strings.CutSuffix("./"+found.Name, "/"+first); ok && path.Clean(dir) != here.WorkDir {
-				dirs = append(dirs, path.Clean(dir))
-			}
-		}
-	}
-	best, bestScore, tied := here.WorkDir, 0, false
-	for _, dir := range dirs {
-		switch score := p.likeness(here.Head, dir); {
-		case score > bestScore:
-			best, bestScore, tied = dir, score, false
-		case score == bestScore && best != here.WorkDir:
-			tied = true
-		}
-	}
-	if tied {
-		return "", errors.New("several folders hold these items: name the package's with path in the function's config")
-	}
-	return here.DiskPath(best), nil
 }

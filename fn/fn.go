@@ -11,9 +11,7 @@ import (
 	"io"
 	"slices"
 
-	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 	"go.yaml.in/yaml/v3"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/gkeplan/gkeplan/internal/render"
 	"github.com/gkeplan/gkeplan/internal/source"
@@ -25,14 +23,16 @@ import (
 //
 // Passed is false if a new finding reaches the config's failOn. An error means that the job could not be done.
 func Run(ctx context.Context, in io.Reader, out, log io.Writer) (passed bool, err error) {
-	list, err := readList(in)
+	list, err := readList(ctx, in)
 	if err != nil {
 		return false, err
 	}
 	items := yamldoc.Get(list, "items")
 	call := evaluate(ctx, yamldoc.Items(items), yamldoc.Get(list, "functionConfig"))
-	if call.planObject != nil {
-		yamldoc.Set(list, "items", &yaml.Node{Kind: yaml.SequenceNode, Content: upsert(yamldoc.Items(items), call.replaces, call.planObject)})
+	if call.planObject != nil && call.replaces >= 0 {
+		items.Content[call.replaces] = call.planObject
+	} else if call.planObject != nil {
+		yamldoc.Set(list, "items", &yaml.Node{Kind: yaml.SequenceNode, Content: append(yamldoc.Items(items), call.planObject)})
 	}
 	var results yaml.Node
 	if err := results.Encode(call.results); err != nil {
@@ -51,27 +51,9 @@ func Run(ctx context.Context, in io.Reader, out, log io.Writer) (passed bool, er
 	return call.passed, errors.Join(call.err, err)
 }
 
-// Process is the function as an sdk.ResourceListProcessorFunc, for use in a chain of functions.
-func Process(list *sdk.ResourceList) (passed bool, err error) {
-	var items []*yaml.Node
-	for _, item := range list.Items {
-		items = append(items, item.CopyToResourceNode().YNode())
-	}
-	var config *yaml.Node
-	if list.FunctionConfig != nil && !list.FunctionConfig.IsEmpty() {
-		config = list.FunctionConfig.CopyToResourceNode().YNode()
-	}
-	call := evaluate(context.Background(), items, config)
-	if call.planObject != nil {
-		list.Items = upsert(list.Items, call.replaces, sdk.MoveToKubeObject(kyaml.NewRNode(call.planObject)))
-	}
-	list.Results = append(call.results, list.Results...)
-	return call.passed, call.err
-}
-
 // readList parses the input itself, because the SDK's reader sorts or rewrites items and fails on aliases.
-func readList(in io.Reader) (*yaml.Node, error) {
-	data, err := source.ReadAll(in)
+func readList(ctx context.Context, in io.Reader) (*yaml.Node, error) {
+	data, err := source.ReadStream(ctx, in)
 	var list *yaml.Node
 	if err == nil {
 		list, err = yamldoc.One(data)
@@ -86,13 +68,4 @@ func readList(in io.Reader) (*yaml.Node, error) {
 		return nil, errors.New("the items of the function's input are not a list")
 	}
 	return list, nil
-}
-
-// upsert replaces the item at an index, or appends if that is negative.
-func upsert[S ~[]T, T any](items S, index int, item T) S {
-	if index < 0 {
-		return append(items, item)
-	}
-	items[index] = item
-	return items
 }

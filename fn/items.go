@@ -36,9 +36,11 @@ type kptPackage struct {
 	// dir is the root package's folder, if kpt says.
 	dir                   string
 	hasPaths, byKustomize bool
+	// othersRan means that the render has mutators which gkeplan does not know.
+	othersRan bool
 	// disk is the folder that the items came from, or nil if it was not found.
 	disk *source.Pair
-	// builtFromDisk means that the items were set aside for the kustomization itself.
+	// builtFromDisk means that the items were set aside for the files themselves.
 	builtFromDisk bool
 }
 
@@ -122,10 +124,10 @@ func (p *kptPackage) trimPipelines() {
 	name := func(mutator *yaml.Node) string {
 		return load.FunctionName(yamldoc.String(mutator, "image") + yamldoc.String(mutator, "exec"))
 	}
-	given, othersRan := map[string]bool{}, false
+	given := map[string]bool{}
 	for _, it := range p.items {
 		given[it.file] = true
-		othersRan = othersRan || p.dir != "" && slices.ContainsFunc(mutators(it), func(m *yaml.Node) bool {
+		p.othersRan = p.othersRan || p.dir != "" && slices.ContainsFunc(mutators(it), func(m *yaml.Node) bool {
 			return name(m) != "apply-setters" && name(m) != "gkeplan"
 		})
 	}
@@ -133,7 +135,7 @@ func (p *kptPackage) trimPipelines() {
 		if list := mutators(it); list != nil {
 			yamldoc.Get(it.node, "pipeline", "mutators").Content = slices.DeleteFunc(list, func(m *yaml.Node) bool {
 				file := yamldoc.String(m, "configPath")
-				return othersRan || file != "" && !given[path.Join(path.Dir(it.file), file)]
+				return p.othersRan || file != "" && !given[path.Join(path.Dir(it.file), file)]
 			})
 		}
 	}

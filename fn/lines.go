@@ -29,26 +29,6 @@ func documents(data []byte) (found []document) {
 	return found
 }
 
-// likeness is higher the more of the items a folder holds, and the more exactly.
-func (p *kptPackage) likeness(files *source.Tree, dir string) (score int) {
-	parsed := map[string][]document{}
-	for _, it := range p.items {
-		if _, ok := parsed[it.file]; !ok {
-			data, _ := files.Read(path.Join(dir, it.file))
-			parsed[it.file] = documents(data)
-		}
-		if real, ok := it.among(parsed[it.file]); ok {
-			score++
-			for _, field := range []string{"metadata.name", "metadata.namespace", "metadata.labels", "spec", "data"} {
-				if tree.Equal(tree.Get(real.value, field), tree.Get(it.value, field)) {
-					score++
-				}
-			}
-		}
-	}
-	return score
-}
-
 func (it *item) among(file []document) (document, bool) {
 	if it.index < 0 || it.index >= len(file) || tree.String(file[it.index].value, "kind") != it.kind() {
 		return document{}, false

@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ func (p *kptPackage) results(result *plan.Plan, change *load.Change) sdk.Results
 	}
 	for _, gap := range result.Incomplete {
 		entry := r.about(gap.Unit, gap.Resource, &plan.Position{})
-		entry.Severity, entry.Message = sdk.Warning, "[incomplete] "+strings.TrimPrefix(gap.File+": "+gap.Reason, ": ")
+		entry.Severity, entry.Message = sdk.Warning, "[incomplete] "+strings.TrimPrefix(cmp.Or(gap.Resource, gap.File)+": "+gap.Reason, ": ")
 		findings = append(findings, entry)
 	}
 	for _, resource := range result.Resources {

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/load"
@@ -19,9 +18,7 @@ func stripped(o *load.Object) tree.Object {
 			tree.Set(object, "metadata."+field, tree.Clone(value))
 		}
 	}
-	maps.DeleteFunc(tree.Child(object, "metadata.annotations"), func(key string, _ any) bool {
-		return key == "kubectl.kubernetes.io/last-applied-configuration" || key == "cnrm.cloud.google.com/blueprint"
-	})
+	delete(tree.Child(object, "metadata.annotations"), "kubectl.kubernetes.io/last-applied-configuration")
 	if len(tree.Child(object, "metadata.annotations")) == 0 {
 		tree.Delete(object, "metadata.annotations")
 	}
@@ -46,16 +43,25 @@ func stored(o *load.Object) tree.Object {
 	if _, misshapen := tree.Get(redacted, "spec.masterAuth.password").(string); misshapen {
 		tree.Set(redacted, "spec.masterAuth.password", tree.Secret(""))
 	}
+	// An identity is matched by its text.
+	for _, field := range []string{"metadata.name", "metadata.namespace"} {
+		if text, ok := tree.Get(redacted, field).(tree.Unknown); ok {
+			tree.Set(redacted, field, string(text))
+		}
+	}
 	return merge(redacted, object, func(shown, original any) any {
 		switch shown := shown.(type) {
 		case tree.Secret:
 			return fingerprint(original)
 		case tree.Unknown:
-			return string(shown)
+			return string(shown) + unfilled
 		}
 		return shown
 	}).(tree.Object)
 }
+
+// unfilled follows the text of a placeholder, which is then read as one without its setter comment.
+const unfilled = "${unfilled}"
 
 // fingerprint stands for a secret. Its 16 bits show an edit, and are far too few to confirm a guess.
 func fingerprint(secret any) string {
@@ -66,6 +72,9 @@ func fingerprint(secret any) string {
 // restore puts back into a stored object the secrets and placeholders that the head still has.
 func restore(old, current tree.Object) {
 	merge(old, current, func(kept, now any) any {
+		if text, ok := kept.(tree.Unknown); ok {
+			return tree.Unknown(strings.TrimSuffix(string(text), unfilled))
+		}
 		if text, ok := kept.(string); ok && (now == tree.Unknown(text) || strings.HasPrefix(text, "(sensitive ") && text == fingerprint(now)) {
 			return now
 		}
