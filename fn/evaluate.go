@@ -10,6 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/live"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render"
 	"github.com/gkeplan/gkeplan/internal/run"
@@ -59,7 +61,15 @@ func (call *outcome) evaluate(ctx context.Context, items []*yaml.Node, functionC
 	if err != nil {
 		return err
 	}
-	if call.plan, err = run.Change(change, cfg, nil, run.Options{}); err != nil {
+	var state *gke.Live
+	var options run.Options
+	if it := pkg.ownItem(live.SnapshotKind); it != nil {
+		if state, err = live.FromSnapshot(it.value); err != nil {
+			return err
+		}
+		options.LiveFile = cmp.Or(it.file, live.SnapshotFile)
+	}
+	if call.plan, err = run.Change(change, cfg, state, options); err != nil {
 		return err
 	}
 	call.results = pkg.results(call.plan, change)

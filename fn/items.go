@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gkeplan/gkeplan/internal/live"
 	"github.com/gkeplan/gkeplan/internal/load"
 	"github.com/gkeplan/gkeplan/internal/snapshot"
 	"github.com/gkeplan/gkeplan/internal/source"
@@ -144,7 +145,7 @@ func (p *kptPackage) trimPipelines() {
 func (p *kptPackage) writeFiles() error {
 	lines := map[string]int{}
 	for _, it := range p.items {
-		if it.isOwn(planKind) || it.isOwn(snapshot.BaselineKind) {
+		if it.isOwn(planKind) || it.isOwn(snapshot.BaselineKind) || it.isOwn(live.SnapshotKind) {
 			continue
 		}
 		text, err := yamldoc.Marshal(it.node)

@@ -51,7 +51,7 @@ func (p *kptPackage) results(result *plan.Plan, change *load.Change) sdk.Results
 		}
 	}
 	notes := sdk.Results{{Severity: sdk.Info, Message: verdict(result)}}
-	if change.Base == "" {
+	if change.Base == "" && result.Live == nil {
 		notes = append(notes, &sdk.Result{Severity: sdk.Info, Message: noBaseline})
 	}
 	results := slices.Concat(findings, notes, changes, old)

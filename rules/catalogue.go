@@ -24,6 +24,7 @@ func Catalogue() []check.Rule {
 		featureRules,
 		telemetryRules,
 		versionRules,
+		liveRules,
 		maintenanceRules,
 		changeRules,
 		fightRules,

@@ -45,7 +45,8 @@ var versionRules = []check.Rule{
 		Failing:  check.Example{Head: cluster + "  minMasterVersion: '1.24'\n"},
 		Passing:  check.Example{Head: cluster + "  minMasterVersion: '1.35'\n"},
 		Check: onVersions(func(p *check.Pass, path, text string) {
-			if version, valid := readVersion(text); valid && version.Major == 1 && version.Minor < oldestMinor && (isNew(p) || isEdited(p, path)) {
+			if version, valid := readVersion(text); valid && version.Major == 1 && version.Minor < oldestMinor &&
+				(isNew(p) || isEdited(p, path)) && serverConfig(p) == nil {
 				p.Report(path, "%s is %s, and GKE no longer offers 1.%d in any channel", p.Name(path), text, version.Minor)
 			}
 		}),
@@ -60,8 +61,7 @@ var versionRules = []check.Rule{
 		Passing:     check.Example{Head: onMinor34},
 		Check: func(p *check.Pass) {
 			text := tree.String(p.Stated, minMasterPath)
-			offered := p.Group.Live != nil && p.Group.Live.ServerConfigs[p.Address.Parent()] != nil
-			if version, valid := readVersion(text); valid && version.Patch >= 0 && isNew(p) && !offered {
+			if version, valid := readVersion(text); valid && version.Patch >= 0 && isNew(p) && serverConfig(p) == nil {
 				p.Report(minMasterPath, "%s pins the patch version %s, which GKE may no longer offer", p.Name(minMasterPath), text)
 			}
 		},

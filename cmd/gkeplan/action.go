@@ -73,11 +73,10 @@ func (s *actionStep) readInputs() (err error) {
 	flags := s.cmd.Flags()
 	for _, name := range []string{"base", "config", "apply-mode", "kcc-version", "fail-on", "allow-delete",
 		"terraform-plan", "live", "live-file", "live-fallback"} {
-		values := github.InputLines(name)
-		if flags.Changed(name) || slices.Equal(values, []string{"false"}) && (name == "live" || name == "live-fallback") {
+		if flags.Changed(name) {
 			continue
 		}
-		for _, value := range values {
+		for _, value := range github.InputLines(name) {
 			if err := flags.Set(name, value); err != nil {
 				return fmt.Errorf("input %s: %w", name, err)
 			}
@@ -87,7 +86,7 @@ func (s *actionStep) readInputs() (err error) {
 		return errors.New("input comment: it must be true or false")
 	}
 	s.to.Key, s.to.token = github.Input("comment-key"), github.Input("token")
-	return s.cmd.ValidateFlagGroups()
+	return nil
 }
 
 // writeFiles writes the log, the annotations, the JSON and SARIF files and the outputs.

@@ -70,8 +70,7 @@ func (f *planFlags) planEvent(cmd *cobra.Command, event *github.Event, paths []s
 	}
 	if f.Base == "" && !f.Staged {
 		base, err := event.Base(cmd.Context(), history.Repository(f.Dir))
-		hasOtherPrior := len(f.TerraformPlans) > 0 || f.LiveFile != "" || cmd.Flags().Changed("live")
-		if err != nil && (!errors.Is(err, github.ErrNoBase) || !hasOtherPrior) {
+		if err != nil && (!errors.Is(err, github.ErrNoBase) || !f.hasPriorState()) {
 			return nil, err
 		}
 		f.Base, f.BaseLabel = base.Commit, base.Label

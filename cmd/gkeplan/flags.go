@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,15 +41,16 @@ func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, allo
 // planFlags are the flags of every command that plans.
 type planFlags struct {
 	run.Options
+	live   *liveFlags
 	failOn plan.Severity
 }
 
 // addPlanFlags adds the flags that lint takes too.
 func addPlanFlags(cmd *cobra.Command) *planFlags {
-	f := &planFlags{failOn: plan.Error}
+	f := &planFlags{failOn: plan.Error, live: addLiveFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.ConfigFile, "config", "", "config `FILE` (default: the nearest .gkeplan.yaml)")
-	flags.StringVar(&f.LiveFile, "live-file", "", "take prior state from a `FILE` of GKE's clusters")
+	flags.StringVar(&f.LiveFile, "live-file", "", "take prior state from a `FILE`: a snapshot, or what gcloud container clusters describe prints")
 	flags.StringArrayVar(&f.TerraformPlans, "terraform-plan", nil, "plan the `FILE` that terraform show -json wrote; may be repeated")
 	flags.StringVar(&f.Settings.KCCVersion, "kcc-version", "", "Config Connector `RELEASE`, such as 1.150 (default 1.155)")
 	addChoice(cmd, &f.Settings.ApplyMode, "apply-mode", "how manifests are applied (default server-side)",
@@ -67,8 +69,14 @@ func (f *planFlags) addBase(cmd *cobra.Command) *planFlags {
 }
 
 // options completes the flags with the command's paths, input and clock.
-func (f *planFlags) options(cmd *cobra.Command, paths []string) (run.Options, error) {
-	options := f.Options
+func (f *planFlags) options(cmd *cobra.Command, paths []string) (options run.Options, err error) {
+	options = f.Options
+	if options.Live, err = f.live.options(cmd); err != nil {
+		return options, err
+	}
+	if options.Live != nil && options.LiveFile != "" {
+		return options, errors.New("give --live or --live-file, not both")
+	}
 	options.Paths, options.Stdin, options.Now = paths, cmd.InOrStdin(), time.Now()
 	options.Settings.KCCVersion = strings.TrimPrefix(options.Settings.KCCVersion, "v")
 	if release := options.Settings.KCCVersion; release != "" {
@@ -77,6 +85,11 @@ func (f *planFlags) options(cmd *cobra.Command, paths []string) (run.Options, er
 		}
 	}
 	return options, nil
+}
+
+// hasPriorState reports whether there is something other than a base to compare with.
+func (f *planFlags) hasPriorState() bool {
+	return len(f.TerraformPlans) > 0 || f.LiveFile != "" || f.live.enabled
 }
 
 // exit turns a plan into the command's exit status.

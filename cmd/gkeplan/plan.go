@@ -29,7 +29,7 @@ Exit status: 0 passed, 1 findings at or above --fail-on, 2 the job could not be 
 	}
 	flags := addPlanFlags(cmd).addBase(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if flags.Base == "" && !flags.Staged && len(flags.TerraformPlans) == 0 {
+		if flags.Base == "" && !flags.Staged && !flags.hasPriorState() {
 			return errors.New("plan needs --base, such as --base origin/main; to check the files as they stand, use gkeplan lint")
 		}
 		return nil

@@ -5,68 +5,102 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/live"
 	"github.com/gkeplan/gkeplan/internal/render"
+	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/snapshot"
 	"github.com/gkeplan/gkeplan/internal/source"
 )
 
-func newSnapshotCommand() *cobra.Command {
-	var base, file string
-	cmd := &cobra.Command{
-		Use:   "snapshot [PACKAGE] --base REV|DIR",
-		Short: "Write a baseline into a package, for the function to compare with",
-		Long: `Write the package as it was at the base into the package itself, as a local-config object.
-The function compares with it where it cannot read Git, as in a container. It holds no secrets.`,
-		Example: "  gkeplan snapshot clusters --base origin/main && kpt fn render clusters",
-		Args:    cobra.MaximumNArgs(1),
-	}
-	cmd.Flags().StringVar(&base, "base", "", "the Git revision or folder to record (`REV|DIR`)")
-	cmd.Flags().StringVar(&file, "file", "", "write to `FILE`, or - for standard output (default PACKAGE/"+snapshot.BaselineFile+")")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if base == "" {
-			return errors.New("snapshot needs --base, such as --base origin/main")
-		}
-		return writeBaseline(cmd, paths, base, file)
-	}
-	return cmd
+// snapshotCommand is one run of gkeplan snapshot.
+type snapshotCommand struct {
+	*cobra.Command
+	live               *liveFlags
+	base, file, config string
 }
 
-func writeBaseline(cmd *cobra.Command, paths []string, base, file string) error {
-	pair, err := source.Open(cmd.Context(), source.Options{Paths: paths, Base: base})
+func newSnapshotCommand() *cobra.Command {
+	s := &snapshotCommand{Command: &cobra.Command{
+		Use:   "snapshot [PACKAGE] --base REV|DIR | --live",
+		Short: "Record the base or GKE's state, for a run that cannot reach them",
+		Long: `Write a local-config object into the package, for a function that can reach neither Git nor GKE,
+as in a container. With --base it is the package as it was. With --live it is the state of the
+package's clusters, which --live-file reads too. Neither holds secrets.`,
+		Example: "  gkeplan snapshot clusters --base origin/main && kpt fn render clusters\n  gkeplan snapshot --live --file live.yaml",
+		Args:    cobra.MaximumNArgs(1),
+	}}
+	s.live = addLiveFlags(s.Command)
+	s.Flags().StringVar(&s.base, "base", "", "the Git revision or folder to record (`REV|DIR`)")
+	s.Flags().StringVar(&s.config, "config", "", "with --live, the config `FILE` (default: the nearest .gkeplan.yaml)")
+	s.Flags().StringVar(&s.file, "file", "", "write to `FILE`, or - for standard output (default PACKAGE/"+snapshot.BaselineFile+" or "+live.SnapshotFile+")")
+	s.RunE = s.run
+	return s.Command
+}
+
+func (s *snapshotCommand) run(_ *cobra.Command, paths []string) error {
+	reading, err := s.live.options(s.Command)
+	switch {
+	case err != nil:
+		return err
+	case s.base == "" && reading == nil:
+		return errors.New("snapshot needs --live or --base, such as --base origin/main")
+	case s.base != "" && reading != nil && s.file != "":
+		return errors.New("--base and --live write a file each, so they cannot share --file")
+	}
+	pair, err := source.Open(s.Context(), source.Options{Paths: paths, Base: s.base})
 	if err != nil {
 		return err
 	}
 	defer pair.Close()
-	dir := pair.Head.Paths[0]
-	if !pair.Head.IsDir(dir) {
+	if dir := pair.Head.Paths[0]; !pair.Head.IsDir(dir) && (s.base != "" || s.file == "") {
 		return fmt.Errorf("%s is not a folder", pair.Head.Display(dir))
+	}
+	if reading != nil {
+		if err := s.writeLive(pair, reading); err != nil || s.base == "" {
+			return err
+		}
 	}
 	baseline, err := snapshot.Take(pair)
 	if err != nil {
 		return err
 	}
-	text, err := baseline.YAML()
+	return s.write(pair, snapshot.BaselineFile, snapshot.BaselineKind, baseline)
+}
+
+func (s *snapshotCommand) writeLive(pair *source.Pair, reading *live.Options) error {
+	cfg, err := config.Find(pair, s.config)
 	if err != nil {
 		return err
 	}
-	name := path.Join(dir, snapshot.BaselineFile)
-	if _, err := pair.Head.Resolve(name); file == "" && errors.Is(err, source.ErrOutside) {
-		return fmt.Errorf("cannot write %s: %w", pair.Head.Display(name), err)
-	}
-	return writeSnapshot(cmd, cmp.Or(file, pair.Head.Display(name)), text)
-}
-
-func writeSnapshot(cmd *cobra.Command, file string, text []byte) error {
-	if file == "-" {
-		_, err := cmd.OutOrStdout().Write(text)
+	state, err := run.Snapshot(s.Context(), pair, cfg, run.Options{Live: reading, Now: time.Now()})
+	if err != nil {
 		return err
 	}
+	return s.write(pair, live.SnapshotFile, live.SnapshotKind, state.WithoutSecrets())
+}
+
+func (s *snapshotCommand) write(pair *source.Pair, usualFile, kind string, fields any) error {
+	text, err := snapshot.File(usualFile, kind, fields)
+	if err != nil {
+		return err
+	}
+	if s.file == "-" {
+		_, err := s.OutOrStdout().Write(text)
+		return err
+	}
+	name := path.Join(pair.Head.Paths[0], usualFile)
+	if _, err := pair.Head.Resolve(name); s.file == "" && errors.Is(err, source.ErrOutside) {
+		return fmt.Errorf("cannot write %s: %w", pair.Head.Display(name), err)
+	}
+	file := cmp.Or(s.file, pair.Head.Display(name))
 	if err := source.WriteFile(file, text); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", render.Line(file))
+	fmt.Fprintln(s.ErrOrStderr(), "Wrote", render.Line(file))
 	return nil
 }

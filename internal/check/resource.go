@@ -25,10 +25,17 @@ type Group struct {
 	// that is rejected, stuck or waiting has left After as it was.
 	Before, After *gke.Cluster
 	// Live is all the live state that was given, or nil.
-	Live      *gke.Live
+	Live *gke.Live
+	// Declares reports whether any unit declares a cluster or a pool. It may be nil.
+	Declares  func(gke.Address) bool
 	Resources []*Resource
 	// Incomplete is what the plan of this group could not see.
 	Incomplete []plan.Gap
+}
+
+// NoLiveState is the gap of a cluster whose live state was asked for and is missing.
+func NoLiveState(unit string, cluster gke.Address, live *gke.Live) plan.Gap {
+	return plan.Gap{Unit: unit, Reason: cluster.String() + " is planned without live state: " + live.Gap(cluster)}
 }
 
 // Resource is one planned cluster or pool.

@@ -3,8 +3,6 @@
 package gke
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -131,44 +129,4 @@ func (c *Cluster) Get(address Address) tree.Object {
 		return nil
 	}
 	return c.Object
-}
-
-// Live is state that GKE returned.
-type Live struct {
-	Clusters map[Address]*Cluster
-	// Complete means that a cluster that is neither in Clusters nor in Unread does not exist.
-	Complete bool
-	// Unread holds the clusters that could not be read, with the cause.
-	Unread map[Address]string
-	// ServerConfigs holds the answers of GetServerConfig, by Address.Parent.
-	ServerConfigs map[string]tree.Object
-	// Operations holds the unfinished operations of each cluster.
-	Operations map[Address][]tree.Object
-}
-
-// Match finds a cluster's key. Where either side does not know the project, or it is only assumed,
-// the one cluster of that name and location matches.
-func (l *Live) Match(address Address, projectAssumed bool) (Address, bool) {
-	if l == nil {
-		return address, false
-	}
-	if l.Clusters[address] != nil {
-		return address, true
-	}
-	var found []Address
-	for other := range l.Clusters {
-		if other.Cluster == address.Cluster && other.Location == address.Location &&
-			(projectAssumed || !Known(address.Project) || !Known(other.Project)) {
-			found = append(found, other)
-		}
-	}
-	if len(found) != 1 {
-		return address, false
-	}
-	return found[0], true
-}
-
-// Addresses lists the clusters in order.
-func (l *Live) Addresses() []Address {
-	return slices.SortedFunc(maps.Keys(l.Clusters), func(a, b Address) int { return cmp.Compare(a.String(), b.String()) })
 }

@@ -4,11 +4,13 @@ package hosttest
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -55,6 +57,17 @@ type result struct {
 	code   int
 }
 
+// watchSources lets go test's cache see the files that the binary was built from. It records only
+// what the running tests themselves touch.
+var watchSources = sync.OnceValue(func() error {
+	return filepath.WalkDir(project, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != project && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
+
 func execute(dir string, env []string, program string, args ...string) result {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
@@ -96,6 +109,7 @@ func lookPath(t *testing.T, program string) string {
 type repository string
 
 func newRepository(t *testing.T) repository {
+	must(0, watchSources())
 	r := repository(t.TempDir())
 	r.git("init", "--initial-branch=main")
 	r.git("config", "user.name", "test")

@@ -24,8 +24,8 @@ type group struct {
 	// sameContext means that nothing that the manifests could refer to has changed.
 	sameContext bool
 	live        *gke.Live
-	// declaredElsewhere means that another unit has an object for the cluster.
-	declaredElsewhere bool
+	// declared holds the head's manifest for every address, in any unit.
+	declared map[gke.Address]*manifest
 	// notes are findings that took a view of every unit.
 	notes map[*manifest][]plan.Finding
 }
@@ -103,11 +103,10 @@ func (g *group) priorState() (*gke.Cluster, plan.Prior) {
 			cluster.Address = g.address
 			return &cluster, plan.PriorLive
 		}
-		_, unread := g.live.Unread[g.address]
-		if g.live.Complete && !unread && g.address.Complete() && (declared || !g.mayBeElsewhere()) {
+		if g.live.Lacks(g.address) && (declared || !g.mayBeElsewhere()) {
 			return nil, plan.PriorLive
 		}
-		if unread || g.live.Complete {
+		if !g.live.Partial {
 			prior = plan.PriorFallback
 		}
 	}
@@ -126,7 +125,7 @@ func (g *group) hadClusterObject() bool {
 // mayBeElsewhere reports whether the pools' cluster may yet be created, or be named otherwise, by
 // an object that is out of sight.
 func (g *group) mayBeElsewhere() bool {
-	return g.declaredElsewhere || slices.ContainsFunc(g.members, func(m revisions[manifest]) bool {
+	return g.declared[g.address] != nil || slices.ContainsFunc(g.members, func(m revisions[manifest]) bool {
 		return tree.Get(cmp.Or(m.now, m.old).spec(), "clusterRef.name") != nil
 	})
 }
@@ -153,6 +152,7 @@ func (s *simulation) newObject(unit string, pair revisions[admitted]) *object {
 		Resource:   &plan.Resource{ID: m.ID(), Unit: unit, Position: m.Position, Action: plan.NoAction, Outcome: plan.OK, Prior: s.prior},
 		Controller: check.ConfigConnector, Address: m.address, Source: m,
 	}
+	o.Unedited = pair.old != nil && pair.now != nil && (pair.old.Object == pair.now.Object || tree.Equal(pair.old.Value, pair.now.Value))
 	if o.old != nil {
 		o.OldInput, o.applied, o.ready = o.old.Value, o.old.config, o.old.outcome == plan.OK
 	}
@@ -234,7 +234,11 @@ func (g *group) atRest(seed *simulation) *check.Group {
 }
 
 func (g *group) result(s *simulation) *check.Group {
-	result := &check.Group{Settings: g.settings, Before: s.start, After: s.cluster, Live: g.live}
+	result := &check.Group{Settings: g.settings, Before: s.start, After: s.cluster, Live: g.live,
+		Declares: func(address gke.Address) bool { return g.declared[address] != nil }}
+	if s.prior == plan.PriorFallback && !g.live.Lacks(g.address) {
+		result.Incomplete = []plan.Gap{check.NoLiveState(g.unit, g.address, g.live)}
+	}
 	for _, o := range s.objects {
 		o.Group = result
 		if o.stated() != nil && s.live() && o.Before != nil {

@@ -210,6 +210,9 @@ func (s *simulation) conclude(o *object) {
 	if o.Action == plan.NoAction && len(o.Calls)+len(o.Then) > 0 {
 		o.Action = plan.Update
 	}
+	if o.Unedited && o.Outcome != plan.OK {
+		o.Action, o.Adopted = plan.NoAction, false
+	}
 	if len(o.Calls) > 0 && s.seeding == nil {
 		o.Capacity = gke.CapacityOf(o.Address, s.start, s.cluster)
 		if size := o.Capacity; size != nil && o.Address.Pool == "" && size.Before != nil && size.After != nil && *size.Before == *size.After {

@@ -21,12 +21,12 @@ func Work(change *load.Change, live *gke.Live) check.Work {
 	return work
 }
 
-// Clusters lists the clusters that a change's manifests concern, where their address is known.
+// Clusters lists the clusters that a change's manifests concern.
 func Clusters(change *load.Change) []gke.Address {
 	var addresses []gke.Address
 	seen := map[gke.Address]bool{}
 	for _, g := range groupsOf(change, nil) {
-		if g.address.Complete() && !seen[g.address] {
+		if !seen[g.address] {
 			addresses, seen[g.address] = append(addresses, g.address), true
 		}
 	}
@@ -52,7 +52,7 @@ func groupsOf(change *load.Change, live *gke.Live) []*group {
 			home := cmp.Or(member.now, member.old).home
 			if byCluster[home] == nil {
 				byCluster[home] = &group{unit: unit.now.unit, settings: unit.now.settings, address: home, hasBase: change.Base != "",
-					sameContext: sameContext, live: live, declaredElsewhere: declared[home] != nil, notes: notes}
+					sameContext: sameContext, live: live, declared: declared, notes: notes}
 				groups = append(groups, byCluster[home])
 			}
 			byCluster[home].members = append(byCluster[home].members, member)

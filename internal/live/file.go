@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"maps"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/tree"
 	"github.com/gkeplan/gkeplan/internal/yamldoc"
 )
 
-// Parse reads a live file: the complete form, or what gcloud container clusters describe or list prints.
+// Parse reads a live file: a snapshot, the complete form, or what gcloud container clusters describe or list prints.
 func Parse(name string, data []byte) (*gke.Live, error) {
-	state := &gke.Live{Clusters: map[gke.Address]*gke.Cluster{}}
+	state := &gke.Live{Clusters: map[gke.Address]*gke.Cluster{}, Partial: true}
 	text, documents := yamldoc.Text(data), 0
 	converter := yamldoc.NewConverter(len(text))
 	err := yamldoc.Each(text, func(root *yaml.Node) error {
@@ -24,25 +24,20 @@ func Parse(name string, data []byte) (*gke.Live, error) {
 		if err != nil {
 			return err
 		}
-		clusters, sizes := []any{value}, map[string]float64{}
-		if list, isList := value.([]any); isList {
-			clusters = list
-		} else if _, complete := tree.Child(value, "")["clusters"]; complete {
-			state.Complete, clusters = true, tree.List(value, "clusters")
-			for _, group := range tree.List(value, "instanceGroupManagers") {
-				sizes[gke.RelativeLink(tree.String(group, "selfLink"))] = float64(tree.Int(group, "targetSize"))
-			}
+		switch isSnapshot := tree.Get(value, "kind") == SnapshotKind; {
+		case documents > 1 && (isSnapshot || !state.TakenAt.IsZero()):
+			err = errors.New("a snapshot must be the file's only document")
+		case isSnapshot:
+			state, err = FromSnapshot(tree.Child(value, ""))
+		default:
+			err = addClusters(state, value)
 		}
-		for _, object := range clusters {
-			cluster, err := newCluster(tree.Child(object, ""), sizes)
-			if err != nil {
-				return yamldoc.Errorf(root, "%v", err)
-			}
-			state.Clusters[cluster.Address] = cluster
+		if err != nil {
+			return yamldoc.Errorf(root, "%v", err)
 		}
 		return nil
 	})
-	if fault := (*yamldoc.Error)(nil); errors.As(err, &fault) && fault.Line > 0 {
+	if fault, ok := errors.AsType[*yamldoc.Error](err); ok && fault.Line > 0 {
 		return nil, fmt.Errorf("%s:%d: %s", name, fault.Line, fault.Message)
 	}
 	if err == nil && documents == 0 {
@@ -54,13 +49,33 @@ func Parse(name string, data []byte) (*gke.Live, error) {
 	return state, nil
 }
 
-func newCluster(returned tree.Object, sizes map[string]float64) (*gke.Cluster, error) {
-	address, linked := gke.ParseAddress(tree.String(returned, "selfLink"))
-	if !linked {
-		address = gke.Address{Project: "{project}", Location: tree.String(returned, "location"), Cluster: tree.String(returned, "name")}
+func addClusters(state *gke.Live, document any) error {
+	clusters, sizes := []any{document}, map[string]float64{}
+	if list, isList := document.([]any); isList {
+		clusters = list
+	} else if listed, complete := tree.Child(document, "")["clusters"]; complete {
+		if clusters, isList = listed.([]any); !isList && listed != nil {
+			return errors.New("clusters must be a list")
+		}
+		state.Complete, state.Partial = true, false
+		for _, group := range tree.List(document, "instanceGroupManagers") {
+			sizes[gke.RelativeLink(tree.String(group, "selfLink"))] = float64(tree.Int(group, "targetSize"))
+		}
 	}
-	if address.Cluster == "" || address.Location == "" {
-		return nil, errors.New("this is not a GKE cluster: it has no selfLink, and no name with a location")
+	for _, object := range clusters {
+		address, linked := gke.ParseAddress(tree.String(object, "selfLink"))
+		if !linked {
+			address = gke.Address{Project: "{project}", Location: tree.String(object, "location"), Cluster: tree.String(object, "name")}
+		}
+		switch {
+		case address.Pool != "":
+			return errors.New("this is a node pool: give the output of gcloud container clusters describe, which holds its pools")
+		case address.Cluster == "" || address.Location == "":
+			return errors.New("this is not a GKE cluster: it has no selfLink, and no name with a location")
+		case state.Clusters[address] != nil:
+			return fmt.Errorf("%s is given twice", address)
+		}
+		state.Clusters[address] = gke.Returned(address, maps.Clone(tree.Child(object, "")), sizes)
 	}
-	return gke.Returned(address, maps.Clone(returned), sizes), nil
+	return nil
 }

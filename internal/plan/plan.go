@@ -93,6 +93,8 @@ type Resource struct {
 	Action  Action  `json:"action"`
 	Outcome Outcome `json:"outcome"`
 	Prior   Prior   `json:"prior,omitempty"`
+	// Unedited means that its declaration is the same at the base.
+	Unedited bool `json:"unedited,omitempty"`
 	// Adopted means that a new manifest takes over something that already runs.
 	Adopted  bool      `json:"adopted,omitempty"`
 	Changes  []Change  `json:"changes,omitempty"`

@@ -44,14 +44,28 @@ func (p *Plan) IsLint() bool {
 	})
 }
 
+// Touched leaves out the resources that only go on looping or being blocked as they did at the base,
+// which their preexisting findings tell. Real drift stays.
+func (p *Plan) Touched() []*Resource {
+	faulted := map[[2]string]bool{}
+	for _, finding := range p.Findings {
+		key := [2]string{finding.Unit, finding.Resource}
+		faulted[key] = faulted[key] || !finding.Preexisting
+	}
+	return slices.DeleteFunc(slices.Clone(p.Resources), func(r *Resource) bool {
+		fresh, hasFindings := faulted[[2]string{r.Unit, r.ID}]
+		return r.Prior == PriorModel && r.Unedited && hasFindings && !fresh && (len(r.Calls) == 0 || r.OnlyDrift())
+	})
+}
+
 // HasChanges reports whether any resource is edited or has drifted, whether or not its calls succeed.
 func (p *Plan) HasChanges() bool {
-	return !p.IsLint() && slices.ContainsFunc(p.Resources, (*Resource).edited)
+	return !p.IsLint() && slices.ContainsFunc(p.Touched(), (*Resource).edited)
 }
 
 // IsDestructive reports whether a call deletes a cluster or a pool, or removes or recreates nodes.
 func (p *Plan) IsDestructive() bool {
-	return !p.IsLint() && slices.ContainsFunc(p.Resources, func(r *Resource) bool {
+	return !p.IsLint() && slices.ContainsFunc(p.Touched(), func(r *Resource) bool {
 		return r.Disruption().WorseThan(ControlPlaneRestart)
 	})
 }

@@ -61,10 +61,11 @@ func judge(p *plan.Plan) verdict {
 		v.headline = "GKE lint: " + cmp.Or(strings.Join(problems, ", "), nothing)
 		v.notes = append(v.notes, plural(p.Checked, "resource")+" checked")
 	} else {
-		v.headline = "GKE plan: " + cmp.Or(strings.Join(countActions(p.Resources), ", "), nothing)
-		alarm(caution, countDisruptions(p.Resources)...)
+		resources := p.Touched()
+		v.headline = "GKE plan: " + cmp.Or(strings.Join(countActions(resources), ", "), nothing)
+		alarm(caution, countDisruptions(resources)...)
 		alarm(caution, problems...)
-		if slices.ContainsFunc(p.Resources, func(r *plan.Resource) bool { return resourceTone(r) > calm }) {
+		if slices.ContainsFunc(resources, func(r *plan.Resource) bool { return resourceTone(r) > calm }) {
 			v.tone = max(v.tone, caution)
 		} else if v.tone < danger && len(p.Incomplete) == 0 && p.HasChanges() {
 			v.notes = append(v.notes, "no disruption")

@@ -23,7 +23,7 @@ func worstFirst(p *plan.Plan) []*plan.Resource {
 	}
 	var all []ranked
 	lint := p.IsLint()
-	for _, r := range p.Resources {
+	for _, r := range p.Touched() {
 		if lint {
 			// A lint plans no creation, and its findings say what is blocked. That leaves the loops.
 			r = &plan.Resource{ID: r.ID, Unit: r.Unit, Action: plan.NoAction, Outcome: plan.OK, Repeats: r.Repeats}

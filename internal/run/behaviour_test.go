@@ -172,6 +172,20 @@ func TestABaseThatOnlyEditsCouldReachStillExists(t *testing.T) {
 	}
 }
 
+func TestOldTroubleIsFoldedAway(t *testing.T) {
+	for _, trouble := range []string{
+		cluster("releaseChanel: {}"),
+		clusterWith("cnrm.cloud.google.com/state-into-spec: Absent", "location: europe-west1"),
+		cluster("monitoringConfig: {advancedDatapathObservabilityConfig: [{enableMetrics: true, relayMode: DISABLED}]}"),
+	} {
+		result := planEdit(t, trouble, "# a comment\n"+trouble, run.Options{})
+		wantText(t, result, "GKE plan: no changes · 1 preexisting finding", "!"+clusterID)
+		if !result.IsQuiet() || result.HasChanges() || len(result.Resources) != 1 {
+			t.Errorf("%s: %+v", trouble, result.Resources)
+		}
+	}
+}
+
 func TestCredentialsStayOutOfThePlan(t *testing.T) {
 	with := func(secret string) string {
 		return cluster("masterAuth: {username: admin, password: {value: "+secret+"}, clientKey: "+secret+"}") + poolWith("",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/live"
 )
 
 // Options say what to plan.
@@ -30,17 +31,7 @@ type Options struct {
 	TerraformPlans []string
 	// LiveFile holds prior state. Live, if not nil, reads it from GKE.
 	LiveFile string
-	Live     *LiveOptions
+	Live     *live.Options
 	// Now is the only clock that planning reads.
 	Now time.Time
-}
-
-// LiveOptions say how to read GKE.
-type LiveOptions struct {
-	// Endpoint replaces Google's, and Token the application default credentials.
-	Endpoint, Token string
-	// Fallback plans against the base where GKE cannot be read.
-	Fallback bool
-	// Progress, if not nil, is a terminal.
-	Progress io.Writer
 }

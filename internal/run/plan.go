@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/engine"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/kcc"
-	"github.com/gkeplan/gkeplan/internal/live"
 	"github.com/gkeplan/gkeplan/internal/load"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/policy"
@@ -36,31 +34,40 @@ func Plan(ctx context.Context, options Options) (*plan.Plan, error) {
 	return Pair(ctx, pair, cfg, options)
 }
 
-// Pair plans files that are already open.
-func Pair(_ context.Context, pair *source.Pair, cfg *config.Config, options Options) (*plan.Plan, error) {
+// input is a run's files, loaded.
+type input struct {
+	Options
+	pair   *source.Pair
+	config *config.Config
+	change *load.Change
+}
+
+func read(pair *source.Pair, cfg *config.Config, options Options) (*input, error) {
 	change, err := load.Read(pair, cfg)
 	if err != nil {
 		return nil, err
 	}
-	var state *gke.Live
-	if options.LiveFile != "" {
-		data, err := source.ReadFile(options.path(options.LiveFile))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", options.LiveFile, err)
-		}
-		if state, err = live.Parse(options.LiveFile, data); err != nil {
-			return nil, err
-		}
+	for _, unit := range change.Units {
+		unit.Settings = options.Settings.Over(unit.Settings)
+	}
+	return &input{options, pair, cfg, change}, nil
+}
+
+// Pair plans files that are already open.
+func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Options) (*plan.Plan, error) {
+	in, err := read(pair, cfg, options)
+	if err != nil {
+		return nil, err
+	}
+	state, err := in.liveState(ctx)
+	if err != nil {
+		return nil, err
 	}
 	terraform, err := terraformWork(pair, cfg, options)
 	if err != nil {
 		return nil, err
 	}
-	result, err := Change(change, cfg, state, options, terraform)
-	if err == nil && state != nil {
-		result.Live = &plan.LiveState{Source: options.LiveFile}
-	}
-	return result, err
+	return Change(in.change, cfg, state, options, terraform)
 }
 
 // Change plans objects that are already loaded, and the work of other controllers. state may be nil.
@@ -69,9 +76,6 @@ func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Op
 	if err != nil {
 		return nil, err
 	}
-	for _, unit := range change.Units {
-		unit.Settings = options.Settings.Over(unit.Settings)
-	}
 	result := engine.Plan(engine.Options{
 		Policy: judge, Lint: change.Base == "", AllowDelete: slices.Concat(cfg.AllowDelete, options.AllowDelete),
 	}, append([]check.Work{kcc.Work(change, state)}, others...)...)
@@ -79,6 +83,9 @@ func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Op
 		result.Base = cmp.Or(options.BaseLabel, change.Base)
 	} else if len(options.TerraformPlans) > 0 {
 		result.Base = terraformState
+	}
+	if state != nil {
+		result.Live = options.describeLive(state)
 	}
 	return result, nil
 }

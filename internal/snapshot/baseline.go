@@ -91,17 +91,7 @@ func LocalObject(kind, name string, fields any) (*yaml.Node, error) {
 	return object, nil
 }
 
-// YAML returns the baseline as a file.
-func (b *Baseline) YAML() ([]byte, error) {
-	object, err := LocalObject(BaselineKind, "gkeplan-baseline", b)
-	if err != nil {
-		return nil, err
-	}
-	object.Content[0].HeadComment = "Written by gkeplan snapshot. Do not edit."
-	return yamldoc.Marshal(object)
-}
-
-// ReadBaseline reads the object that YAML wrote.
+// ReadBaseline reads a stored baseline.
 func ReadBaseline(object tree.Object) (*Baseline, error) {
 	if version := tree.String(object, "apiVersion"); version != config.APIVersion {
 		return nil, fmt.Errorf("the baseline is %.60s, and this release reads %s: run gkeplan snapshot again", version, config.APIVersion)

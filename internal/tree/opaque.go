@@ -57,7 +57,7 @@ func Format(value any) string {
 		return "(unset)"
 	case Unknown:
 		return UnknownText
-	case Secret:
+	case Secret, Digest:
 		return SecretText
 	}
 	var text strings.Builder

@@ -10,24 +10,28 @@ import (
 // A value whose words are all shorter than minLength is kept.
 func Redact(object Object, minLength int) Object {
 	copied := Clone(object)
-	redact(copied, minLength)
+	eachCredential(copied, minLength, func(any) any { return Secret("") })
 	return copied
 }
 
-func redact(value any, minLength int) {
+func eachCredential(value any, minLength int, replace func(any) any) {
 	for _, item := range List(value, "") {
-		redact(item, minLength)
+		eachCredential(item, minLength, replace)
 	}
 	for key, child := range Child(value, "") {
-		redact(child, minLength)
+		eachCredential(child, minLength, replace)
 		switch key {
 		case "metadata":
 			for name := range Child(child, "") {
-				hide(child.(Object), name, name, minLength)
+				if isCredential(name, child.(Object)[name], minLength) {
+					child.(Object)[name] = replace(child.(Object)[name])
+				}
 			}
 		case "header":
 			for _, header := range List(child, "") {
-				hide(Child(header, ""), "value", String(header, "key"), minLength)
+				if isCredential(String(header, "key"), Get(header, "value"), minLength) {
+					header.(Object)["value"] = replace(Get(header, "value"))
+				}
 			}
 		}
 	}
@@ -35,11 +39,9 @@ func redact(value any, minLength int) {
 
 var credentialWords = []string{"auth", "cookie", "credential", "key", "passw", "secret", "token"}
 
-func hide(object Object, key, name string, minLength int) {
+func isCredential(name string, value any, minLength int) bool {
 	name = strings.ToLower(name)
-	words := strings.Fields(strings.Join(append(Strings(object[key], ""), String(object[key], "")), " "))
-	if slices.ContainsFunc(credentialWords, func(word string) bool { return strings.Contains(name, word) }) &&
-		slices.ContainsFunc(words, func(word string) bool { return len(word) >= minLength && word != "true" && word != "false" }) {
-		object[key] = Secret("")
-	}
+	words := strings.Fields(strings.Join(append(Strings(value, ""), String(value, "")), " "))
+	return slices.ContainsFunc(credentialWords, func(word string) bool { return strings.Contains(name, word) }) &&
+		slices.ContainsFunc(words, func(word string) bool { return len(word) >= minLength && word != "true" && word != "false" })
 }

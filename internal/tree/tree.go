@@ -1,6 +1,6 @@
 // Package tree works on JSON trees: manifests, GKE objects and request bodies.
 //
-// A tree holds Object, []any, string, bool, float64, nil, Unknown and Secret.
+// A tree holds Object, []any, string, bool, float64, nil, Unknown, Secret and Digest.
 // Trees are shared freely, so only the function that built or cloned one may change it.
 package tree
 
@@ -187,7 +187,7 @@ func Equal(a, b any) bool {
 		b, ok := b.([]any)
 		return ok && slices.EqualFunc(a, b, Equal)
 	}
-	return a == b
+	return a == b || digests(a, b) || digests(b, a)
 }
 
 // IsZero reports whether a value is absent, false, 0 or empty.

@@ -32,7 +32,7 @@ type Document struct {
 // Load reads the document of an API version, such as v1beta1.
 func Load(t *testing.T, version string) *Document {
 	t.Helper()
-	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "google.golang.org/api").Output()
+	dir, err := exec.Command("go", "list", "-f", "{{.Module.Dir}}", "google.golang.org/api/googleapi").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,112 @@
+// Package gketest serves a live file on loopback, as GKE and Compute Engine would.
+package gketest
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/live"
+	"github.com/gkeplan/gkeplan/internal/tree"
+)
+
+// Token is the one that the server accepts.
+const Token = "loopback-token"
+
+// groupsPerPage is small, so that real clusters take several pages.
+const groupsPerPage = 5
+
+// Server answers reads, and fails its test on any other request.
+type Server struct {
+	URL string
+	// Intercept, if set, sees each request first, and reports whether it has answered.
+	Intercept func(w http.ResponseWriter, r *http.Request) bool
+
+	answers  map[string]any
+	groups   map[string][]any
+	mutex    sync.Mutex
+	requests []string
+}
+
+// New serves a live file of the complete form. It may also hold serverConfig and operations, which
+// every location then answers with.
+func New(t testing.TB, liveFile []byte) *Server {
+	t.Helper()
+	var state tree.Object
+	if err := json.Unmarshal(liveFile, &state); err != nil {
+		t.Fatal(err)
+	}
+	s := &Server{groups: map[string][]any{},
+		answers: map[string]any{"serverConfig": state["serverConfig"], "operations": tree.Object{"operations": state["operations"]}}}
+	for _, cluster := range tree.List(state, "clusters") {
+		address, _ := gke.ParseAddress(tree.String(cluster, "selfLink"))
+		s.answers[address.String()] = cluster
+	}
+	for _, group := range tree.List(state, "instanceGroupManagers") {
+		zone := path.Dir(gke.RelativeLink(tree.String(group, "selfLink")))
+		s.groups[zone] = append(s.groups[zone], group)
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			t.Errorf("%s %s is not a read", r.Method, r.URL)
+		}
+		s.mutex.Lock()
+		s.requests = append(s.requests, r.URL.Path)
+		s.mutex.Unlock()
+		if s.Intercept == nil || !s.Intercept(w, r) {
+			s.serve(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+// Options reach the server.
+func (s *Server) Options() *live.Options { return &live.Options{Endpoint: s.URL, Token: Token} }
+
+// Requests returns the paths that were asked for, sorted.
+func (s *Server) Requests() []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.Sorted(slices.Values(s.requests))
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	name := gke.RelativeLink(r.URL.Path)
+	answer := s.answers[name]
+	switch last := path.Base(name); {
+	case r.Header.Get("Authorization") != "Bearer "+Token:
+		Refuse(w, http.StatusUnauthorized, "Request had invalid authentication credentials.")
+		return
+	case last == "instanceGroupManagers":
+		start, _ := strconv.Atoi(r.FormValue("pageToken"))
+		end := min(start+groupsPerPage, len(s.groups[name]))
+		page := tree.Object{"items": s.groups[name][start:end]}
+		if end < len(s.groups[name]) {
+			page["nextPageToken"] = strconv.Itoa(end)
+		}
+		answer = page
+	case !strings.Contains(name, "/clusters/"):
+		answer = s.answers[last]
+	}
+	if answer == nil {
+		Refuse(w, http.StatusNotFound, "Not found: "+name+".")
+		return
+	}
+	_ = json.NewEncoder(w).Encode(answer) // the client may have given up
+}
+
+// Refuse answers with an error in Google's form.
+func Refuse(w http.ResponseWriter, code int, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_ = json.NewEncoder(w).Encode(tree.Object{"error": tree.Object{"code": code, "message": message}})
+}

@@ -1,0 +1,87 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/kcc"
+	"github.com/gkeplan/gkeplan/internal/live"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/source"
+)
+
+// Snapshot reads from GKE the clusters that open files declare. options.Live must be set.
+func Snapshot(ctx context.Context, pair *source.Pair, cfg *config.Config, options Options) (*live.Snapshot, error) {
+	in, err := read(pair, cfg, options)
+	if err != nil {
+		return nil, err
+	}
+	if in.change.Failed {
+		plan.SortFindings(in.change.Findings)
+		fault := in.change.Findings[0]
+		return nil, fmt.Errorf("%s:%d: %s", fault.File, fault.Line, fault.Message)
+	}
+	return in.askGKE(ctx)
+}
+
+func (in *input) askGKE(ctx context.Context) (*live.Snapshot, error) {
+	var targets []live.Target
+	for _, address := range kcc.Clusters(in.change) {
+		targets = append(targets, live.Target{Address: address, Beta: true})
+	}
+	snapshot, err := live.Read(ctx, targets, *in.Live)
+	if err != nil {
+		return nil, err
+	}
+	snapshot.TakenAt = in.Now.UTC().Truncate(time.Second)
+	return snapshot, nil
+}
+
+// liveState returns nil if no live state was asked for.
+func (in *input) liveState(ctx context.Context) (*gke.Live, error) {
+	switch {
+	case in.Live != nil:
+		snapshot, err := in.askGKE(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return snapshot.State(), nil
+	case in.LiveFile != "":
+		data, err := in.read(in.LiveFile)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", in.LiveFile, err)
+		}
+		return live.Parse(in.LiveFile, data)
+	}
+	return nil, nil
+}
+
+// describeLive says where live state came from. Without a clock a snapshot has a time and no age.
+func (o Options) describeLive(state *gke.Live) *plan.LiveState {
+	described := &plan.LiveState{Source: o.LiveFile}
+	if o.Live != nil {
+		described.Source = "GKE"
+	}
+	if !state.TakenAt.IsZero() {
+		described.TakenAt = state.TakenAt.UTC().Format(time.RFC3339)
+		if !o.Now.Before(state.TakenAt) {
+			described.Age = age(o.Now.Sub(state.TakenAt))
+		}
+	}
+	return described
+}
+
+func age(elapsed time.Duration) string {
+	switch {
+	case elapsed >= 48*time.Hour:
+		return fmt.Sprintf("%d days old", elapsed/(24*time.Hour))
+	case elapsed >= 2*time.Hour:
+		return fmt.Sprintf("%d hours old", elapsed/time.Hour)
+	case elapsed >= 2*time.Minute:
+		return fmt.Sprintf("%d minutes old", elapsed/time.Minute)
+	}
+	return "just taken"
+}
