@@ -130,7 +130,7 @@ var notOnAutopilot = []setting{
 	{"shieldedNodes.enabled", false}, {"networkConfig.enableIntraNodeVisibility", false}, {datapathPath, "LEGACY_DATAPATH"},
 	{"loggingService", "none"}, {"monitoringService", "none"}, {"monitoringConfig.managedPrometheusConfig.enabled", false},
 	{"addonsConfig.httpLoadBalancing.disabled", true}, {"addonsConfig.dnsCacheConfig.enabled", false},
-	{"addonsConfig.gcePersistentDiskCsiDriverConfig.enabled", false}, {"addonsConfig.gcpFilestoreCsiDriverConfig.enabled", false},
+	{"addonsConfig.gcePersistentDiskCsiDriverConfig.enabled", false},
 	{"addonsConfig.gcsFuseCsiDriverConfig.enabled", false}, {"nodePoolDefaults.nodeConfigDefaults.gcfsConfig.enabled", false},
 	{"networkConfig.dnsConfig.clusterDns", "KUBE_DNS"},
 	{provisioningPath + ".management.autoUpgrade", false}, {provisioningPath + ".management.autoRepair", false},

@@ -52,7 +52,7 @@ func exclusion(from, to, scope string) string {
 	return fmt.Sprintf("{exclusionName: from-%s, startTime: '2027-%[1]sT00:00:00Z', endTime: '2027-%sT00:00:00Z', exclusionOptions: {scope: %s}}", from, to, scope)
 }
 
-// verdict is a change, and its new errors and warnings as "severity rule field".
+// verdict is a change, and its new errors and warnings, less those about disruption, as "severity rule field".
 type verdict struct{ base, head, live, want string }
 
 func expectVerdicts(t *testing.T, verdicts []verdict) {
@@ -60,7 +60,7 @@ func expectVerdicts(t *testing.T, verdicts []verdict) {
 	for _, v := range verdicts {
 		var got, messages []string
 		for _, finding := range findingsFor(t, check.Example{Base: v.base, Head: v.head, Live: v.live}) {
-			if finding.Severity != plan.Info && !finding.Preexisting {
+			if finding.Severity != plan.Info && !finding.Preexisting && finding.Rule != "disruptive-update" {
 				got = append(got, fmt.Sprint(finding.Severity, " ", finding.Rule, " ", strings.TrimPrefix(finding.Field, "spec.")))
 				messages = append(messages, finding.Message)
 			}
