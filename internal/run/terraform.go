@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 
@@ -17,6 +18,15 @@ const terraformState = "Terraform state"
 func terraformWork(pair *source.Pair, cfg *config.Config, options Options) (check.Work, error) {
 	settings := terraform.Options{Config: cfg, Settings: options.Settings, EnvironmentProject: cmp.Or(
 		os.Getenv("GOOGLE_PROJECT"), os.Getenv("GOOGLE_CLOUD_PROJECT"), os.Getenv("GCLOUD_PROJECT"), os.Getenv("CLOUDSDK_CORE_PROJECT"))}
+	if options.Staged {
+		// Without a base this starts no process, so there is nothing to cancel.
+		disk, err := source.Open(context.Background(), source.Options{Dir: pair.Root})
+		if err != nil {
+			return check.Work{}, err
+		}
+		defer disk.Close()
+		settings.WorkTree = disk.Head
+	}
 	for _, name := range options.TerraformPlans {
 		data, err := options.read(name)
 		if err != nil {

@@ -115,9 +115,9 @@ func (u *unit) planned(p *PlanFile, change *tfjson.ResourceChange, base, head *t
 	if i.state != nil {
 		i.comparePlanned(change)
 	}
-	// An unknown attribute that has no field is most likely an output of a later release.
-	for path, value := range next.unmodelled {
-		if inDoubt(value) && tree.IsUnknown(value) {
+	// The state fills what is not set with zeros, and an unknown is most likely an output of a later release.
+	for _, path := range slices.Concat(tree.Keys(old.unmodelled), tree.Keys(next.unmodelled)) {
+		if value := next.unmodelled[path]; inDoubt(value) && tree.IsUnknown(value) || tree.IsZero(value) && tree.IsZero(old.unmodelled[path]) {
 			delete(next.unmodelled, path)
 			delete(old.unmodelled, path)
 		}
@@ -137,7 +137,11 @@ var replacementReasons = map[tfjson.ActionReason]string{
 
 // comparePlanned finds the changes, and takes Terraform's word for which force a replacement.
 func (i *instance) comparePlanned(change *tfjson.ResourceChange) {
-	i.diff = i.profile.Compare(i.state, i.wanted)
+	wanted := i.wanted
+	if i.Action == plan.Replace {
+		wanted = provider.KeepOwnLabels(i.state, wanted) // GKE will put them on the new nodes too
+	}
+	i.diff = i.profile.Compare(i.state, wanted)
 	i.diff.Changes = slices.DeleteFunc(i.diff.Changes, func(c controller.Change) bool {
 		// A default is planned only where it is in the planned values.
 		return i.Action == plan.NoAction || c.Before == nil && c.Field.Default != nil && !strings.Contains(c.Source, "[") && tree.Get(i.wanted, c.Field.Path) == nil

@@ -23,6 +23,8 @@ type Options struct {
 	Plans    []*PlanFile
 	// EnvironmentProject is the project that the provider takes from its environment, which a plan does not record.
 	EnvironmentProject string
+	// WorkTree is set where the head is Git's index, which lacks the installed modules.
+	WorkTree *source.Tree
 }
 
 // unit is one deployment of a root module.
@@ -50,7 +52,7 @@ type planner struct {
 // Work plans each plan file, and each root module that none of them was made from.
 func Work(pair *source.Pair, options Options) check.Work {
 	p := &planner{Options: options, pair: pair}
-	reader := tfconfig.NewReader(pair)
+	reader := tfconfig.NewReader(pair, options.WorkTree)
 	var roots []*root
 	for _, found := range reader.Roots(options.Config.Excludes) {
 		base, head := reader.Evaluate(found)

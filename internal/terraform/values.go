@@ -113,7 +113,7 @@ func (r reading) block(block *controller.Field, attributes tree.Object, path str
 	modernise(block.Key, attributes)
 	for key, attribute := range attributes {
 		switch f := fieldAt(block, key); {
-		case f == nil && !tree.IsZero(attribute):
+		case f == nil && attribute != nil:
 			r.unmodelled[tree.Join(path, key)] = attribute
 		case f != nil && attribute != nil && !f.Is(controller.Output):
 			if value := r.field(f, attribute, tree.Join(path, key)); value != nil {

@@ -16,7 +16,11 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
-const maxModuleDepth = 32
+// The limits on one root module.
+const (
+	maxModuleDepth = 32
+	maxResources   = 5000
+)
 
 // evaluation is the work on one deployment.
 type evaluation struct {
@@ -96,6 +100,10 @@ func (s *scope) visit() {
 			s.visitCall(b)
 		case b.isGKE():
 			all, known := s.instances(b)
+			if len(s.config.Resources)+len(all) > maxResources {
+				s.stop(b, fmt.Sprintf("the module is past the limit of %d clusters and pools", maxResources))
+				return
+			}
 			for _, i := range all {
 				s.config.Resources = append(s.config.Resources, s.resource(b, i))
 			}
@@ -113,6 +121,12 @@ func (s *scope) visit() {
 			}
 		}
 	}
+}
+
+// stop ends the evaluation at a block that is past a limit.
+func (e *evaluation) stop(at *block, message string) {
+	e.config.Fault = &Fault{position(at.TypeRange), message}
+	e.meter.charge(maxWork, at.TypeRange)
 }
 
 const unknownInstances = "its count or for_each cannot be evaluated"
@@ -199,13 +213,12 @@ func (s *scope) child(call *block, i instance) (*scope, string) {
 		if dir = s.installed(child.key, address, literal(call.Body, "version")); dir == "" {
 			return nil, "the module is not local, and this version of it is not in .terraform/modules"
 		}
-		if child.files = s.pair.Head; s.download == nil {
+		if child.files = s.downloads; s.download == nil {
 			child.download = call
 		}
 	}
 	if s.meter.charge(instanceWork, call.TypeRange); strings.Count(child.key, ".") >= maxModuleDepth {
-		s.config.Fault = &Fault{position(call.TypeRange), fmt.Sprintf("modules call each other more than %d deep", maxModuleDepth)}
-		s.meter.charge(maxWork, call.TypeRange)
+		s.stop(call, fmt.Sprintf("modules call each other more than %d deep", maxModuleDepth))
 	}
 	if !child.files.IsDir(dir) || s.meter.exhausted() {
 		return nil, "the module's folder is missing, or lies outside the repository"

@@ -168,7 +168,7 @@ func lookup(args []cty.Value) (cty.Value, error) {
 		return cty.DynamicVal, err
 	}
 	if value, found := object.AsValueMap()[knownString(key)]; found {
-		return value.WithMarks(marks), nil
+		return value.WithMarks(marks, key.Marks()), nil
 	}
 	if len(args) < 3 {
 		return cty.NilVal, errArguments

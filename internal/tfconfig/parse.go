@@ -72,10 +72,10 @@ func (r *Reader) parse(files *source.Tree, name string) (*file, *Fault) {
 	if fault != nil {
 		return nil, fault
 	}
-	if known := r.parsed[name]; known != nil && bytes.Equal(known.text, text) {
+	shown := files.Display(name)
+	if known := r.parsed[shown]; known != nil && bytes.Equal(known.text, text) {
 		return known, nil
 	}
-	shown := files.Display(name)
 	var tokens hclsyntax.Tokens
 	if mayBeDeep(text) || bytes.Contains(text, []byte(ignoreDirective)) {
 		tokens, _ = hclsyntax.LexConfig(text, shown, hcl.InitialPos) // the parser reports the same faults
@@ -89,7 +89,7 @@ func (r *Reader) parse(files *source.Tree, name string) (*file, *Fault) {
 	}
 	parsed := &file{text, syntax.Body.(*hclsyntax.Body), ignoresIn(tokens)}
 	r.meter.instrument(parsed)
-	r.parsed[name] = parsed
+	r.parsed[shown] = parsed
 	return parsed, nil
 }
 

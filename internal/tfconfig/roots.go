@@ -2,6 +2,7 @@ package tfconfig
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -12,15 +13,17 @@ import (
 
 // Reader evaluates the root modules in a pair of trees. It is not safe for concurrent use.
 type Reader struct {
-	pair    *source.Pair
-	parsed  map[string]*file
-	modules map[moduleKey]*module
-	meter   *meter
+	pair *source.Pair
+	// downloads holds the .terraform folders, which no revision does.
+	downloads *source.Tree
+	parsed    map[string]*file
+	modules   map[moduleKey]*module
+	meter     *meter
 }
 
-// NewReader reads nothing yet.
-func NewReader(pair *source.Pair) *Reader {
-	return &Reader{pair: pair, parsed: map[string]*file{}, modules: map[moduleKey]*module{}, meter: &meter{}}
+// NewReader reads nothing yet. workTree is nil unless the pair's head is Git's index.
+func NewReader(pair *source.Pair, workTree *source.Tree) *Reader {
+	return &Reader{pair: pair, downloads: cmp.Or(workTree, pair.Head), parsed: map[string]*file{}, modules: map[moduleKey]*module{}, meter: &meter{}}
 }
 
 // Root is one deployment of a root module.

@@ -17,7 +17,7 @@ func (e *evaluation) installed(key, address, constraint string) string {
 	var manifest struct {
 		Modules []struct{ Key, Source, Version, Dir string }
 	}
-	data, err := e.pair.Head.Read(path.Join(e.installDir, ".terraform/modules/modules.json"))
+	data, err := e.downloads.Read(path.Join(e.installDir, ".terraform/modules/modules.json"))
 	if err != nil || json.Unmarshal(source.Text(data), &manifest) != nil {
 		return ""
 	}
