@@ -33,6 +33,9 @@ func ForFunction(root *yaml.Node) (*Config, error) {
 // decodeConfigMap reads the same keys from strings. They may be spelled as the flags are.
 func (c *Config) decodeConfigMap(root *yaml.Node) error {
 	keys := c.keys()
+	if given := yamldoc.Get(root, "data"); !yamldoc.IsNull(given) && given.Kind != yaml.MappingNode {
+		return yamldoc.Errorf(given, "data must be a mapping")
+	}
 	data := &yaml.Node{Kind: yaml.MappingNode}
 	for key, value := range yamldoc.Pairs(yamldoc.Get(root, "data")) {
 		name := key.Value

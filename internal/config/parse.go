@@ -200,10 +200,18 @@ func oneOf[T ~string](into *T, values ...T) reader {
 	return text(into, what, func(value T) bool { return slices.Contains(values, value) })
 }
 
+// maxAlternatives bounds what the braces of one glob multiply to, since matching tries each.
+const maxAlternatives = 1_000
+
 func glob(into *string) reader {
-	return text(into, "a glob below the config's folder, with forward slashes", func(pattern string) bool {
-		return pattern != "" && doublestar.ValidatePattern(pattern) && !strings.Contains(pattern, `\`) &&
-			!slices.Contains(strings.Split(pattern, "/"), "..")
+	what := fmt.Sprintf("a glob below the config's folder, with forward slashes and within the limit of %d alternatives", maxAlternatives)
+	return text(into, what, func(pattern string) bool {
+		alternatives := 1
+		for _, group := range strings.Split(pattern, "{")[1:] {
+			alternatives = min(alternatives*(1+strings.Count(group, ",")), maxAlternatives+1)
+		}
+		return pattern != "" && alternatives <= maxAlternatives && doublestar.ValidatePattern(pattern) &&
+			!strings.Contains(pattern, `\`) && !slices.Contains(strings.Split(pattern, "/"), "..")
 	})
 }
 

@@ -148,6 +148,10 @@ func (s *side) build(o *overlay) {
 			return
 		}
 		if object := newObject(value); object != nil {
+			if object.IsGKE() && countValues(value) > maxGKEValues {
+				fail(errHugeObject.Error())
+				return
+			}
 			object.templated = strings.Contains(string(text), "${")
 			s.trace(o, object, rendered)
 			o.objects = append(o.objects, object)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
@@ -28,7 +29,10 @@ type kustomizeFiles struct {
 	broken *obstacle
 }
 
-// building guards kustomize's global schema.
+// maxCopied is how many bytes the copy operations of one JSON patch may add.
+const maxCopied = 1 << 20
+
+// building guards kustomize's global schema and limits.
 var building sync.Mutex
 
 // runKustomize builds an overlay. kustomize cannot be stopped, so a build that outgrows its limits is left
@@ -45,6 +49,7 @@ func (s *side) runKustomize(o *overlay) (resmap.ResMap, *obstacle, error) {
 				err = errors.New("kustomize crashed on it")
 			}
 		}()
+		jsonpatch.AccumulatedCopySizeLimit = maxCopied
 		options := krusty.MakeDefaultOptions()
 		options.LoadRestrictions = types.LoadRestrictionsNone // the tree is the fence
 		built, err = krusty.MakeKustomizer(options).Run(files, files.path(o.dir))

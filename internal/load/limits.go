@@ -6,6 +6,8 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 	"time"
+
+	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
 // The limits on one run, at base and head together. Those on one file are in source and yamldoc.
@@ -13,10 +15,26 @@ const (
 	maxObjects = 250_000
 	maxValues  = 10_000_000
 	// Text that setters write costs as much as one value for every so many bytes.
-	bytesPerValue = 32
+	bytesPerValue = 8
 	// A few patches that copy an object into itself are enough to fill any memory.
 	maxBuildMemory = 512 << 20
 )
+
+// maxGKEValues bounds one cluster or pool, because rules compare its parts with each other.
+const maxGKEValues = 3_000
+
+var errHugeObject = fmt.Errorf("a cluster or pool holds more than the limit of %d values", maxGKEValues)
+
+func countValues(value any) int {
+	count := 1
+	for _, item := range tree.List(value, "") {
+		count += countValues(item)
+	}
+	for _, child := range tree.Child(value, "") {
+		count += countValues(child)
+	}
+	return count
+}
 
 // budget counts what a run keeps in memory.
 type budget struct {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ func (p *manifestParser) object(root *yaml.Node) error {
 		return err
 	}
 	if o := newObject(value); o != nil {
+		if len(spots) > maxGKEValues && o.IsGKE() {
+			return yamldoc.Errorf(root, "%v", errHugeObject)
+		}
 		o.Position = plan.Position{File: p.display, Line: root.Line, Column: root.Column}
 		o.file, o.spots, o.marks, o.templated = p.name, spots, p.marks, p.templated
 		p.objects = append(p.objects, o)
@@ -90,6 +94,9 @@ func hiddenObject(root *yaml.Node) error {
 			}
 		}
 	}
+	if yamldoc.String(root, "kind") == "List" && len(yamldoc.Items(yamldoc.Get(root, "items"))) > 0 {
+		return yamldoc.Errorf(root, "a List stands inside another: put its items into the outer one")
+	}
 	if kinds == 0 && strings.HasPrefix(yamldoc.String(root, "apiVersion"), "container.cnrm.cloud.google.com/") {
 		return yamldoc.Errorf(root, "the object has no kind")
 	}
@@ -101,13 +108,14 @@ const ignoreComment = "gkeplan:ignore"
 // attachComments works on lines, because the parser hands a comment to the node before it or the one
 // after it depending on blank lines.
 func (p *manifestParser) attachComments(lines []string) {
+	subjects := subjectLines(lines)
 	for i, line := range lines {
 		before, text, found := strings.Cut(line, ignoreComment)
 		before = strings.TrimRight(before, " \t")
 		if !found || !strings.HasSuffix(before, "#") {
 			continue
 		}
-		subject, whole := subjectLine(lines, i)
+		subject, whole := cmp.Or(subjects[i], i+1), subjects[i] == 0
 		next, _ := slices.BinarySearchFunc(p.starts, subject+1, func(s start, line int) int { return s.line - line })
 		if next == 0 || p.starts[next-1].object == nil {
 			continue
@@ -121,21 +129,22 @@ func (p *manifestParser) attachComments(lines []string) {
 	}
 }
 
-// subjectLine returns the number of the line that the comment at an index speaks of: its own, or the next
-// with content. One that ends a document speaks of the whole of it.
-func subjectLine(lines []string, index int) (number int, whole bool) {
+// subjectLines returns for each line the number of the one that a comment on it speaks of: its own, or the
+// next with content. It is 0 for one that ends a document, and so speaks of the whole of it.
+func subjectLines(lines []string) []int {
 	isSeparator := func(line string) bool { return strings.HasPrefix(line, "---") }
 	hasContent := func(line string) bool {
 		line = strings.TrimSpace(line)
 		return line != "" && line[0] != '#' && !isSeparator(line)
 	}
-	for i := index; i < len(lines); i++ {
-		if hasContent(lines[i]) {
-			return i + 1, false
+	subjects, first, next := make([]int, len(lines)), slices.IndexFunc(lines, hasContent), 0
+	for i, line := range slices.Backward(lines) {
+		if hasContent(line) {
+			next = i + 1
 		}
-		if i > index && isSeparator(lines[i]) && slices.ContainsFunc(lines[:index], hasContent) {
-			break
+		if subjects[i] = next; i > first && isSeparator(line) {
+			next = 0
 		}
 	}
-	return index + 1, true
+	return subjects
 }

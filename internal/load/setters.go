@@ -14,7 +14,11 @@ import (
 	"github.com/gkeplan/gkeplan/internal/yamldoc"
 )
 
-const setterComment = "# kpt-set: "
+const (
+	setterComment = "# kpt-set: "
+	// maxReferences is the most setters that are read back from one value, which takes quadratic time.
+	maxReferences = 20
+)
 
 // Setter is one value in the config of kpt's apply-setters.
 type Setter struct {
@@ -93,11 +97,14 @@ func (m *mark) store(root tree.Object, value any) {
 // current reads the value of each setter in a pattern back from the text, as kpt does for one it is not given.
 func current(pattern, text string) map[string]string {
 	references := setterReference().FindAllStringSubmatch(pattern, -1)
+	values := map[string]string{}
+	if len(references) > maxReferences {
+		return values
+	}
 	literals := setterReference().Split(pattern, -1)
 	for i, literal := range literals {
 		literals[i] = regexp.QuoteMeta(literal)
 	}
-	values := map[string]string{}
 	if shape, err := regexp.Compile(strings.Join(literals, "(.*)")); err == nil {
 		if found := shape.FindStringSubmatch(text); len(found) == len(references)+1 {
 			for i, reference := range references {
@@ -148,6 +155,9 @@ func (o *Object) applySetters(setters map[string]Setter, budget *budget) *obstac
 			if err != nil || m.pattern != "${"+m.setters[0].Name+"}" {
 				reason := fmt.Sprintf("the setter %s stands on the list %s, so its value must be a YAML list", m.setters[0].Name, m.field())
 				return &obstacle{position: m.setters[0].Position, reason: reason}
+			}
+			if countValues(list) > maxGKEValues && o.IsGKE() {
+				return &obstacle{position: m.setters[0].Position, reason: errHugeObject.Error()}
 			}
 			value = list
 			// The comments on the old items go with them.

@@ -11,6 +11,7 @@ import (
 
 const (
 	maxDepth = 100
+	tooDeep  = "it is nested deeper than the limit of %d levels"
 	// Aliases may add this many values to a file and two more for each of its bytes, up to maxEntries.
 	aliasAllowance = 10_000
 	// A long text costs as much as one value for every so many bytes.
@@ -72,7 +73,7 @@ func (c *Converter) child(key *yaml.Node, name string, index int, node *yaml.Nod
 // spend guards against input that is small to write and huge to expand.
 func (c *Converter) spend(node *yaml.Node, depth int) error {
 	if depth > maxDepth {
-		return Errorf(node, "it is nested deeper than the limit of %d levels", maxDepth)
+		return Errorf(node, tooDeep, maxDepth)
 	}
 	if c.inAlias > 0 {
 		if c.allowance -= 1 + len(node.Value)/bytesPerValue; c.allowance < 0 {

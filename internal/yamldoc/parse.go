@@ -57,6 +57,9 @@ func Each(text []byte, visit func(root *yaml.Node) error) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
+			if rewritten := yamlEscapes(text); !bytes.Equal(rewritten, text) {
+				return Each(rewritten, visit)
+			}
 			return syntaxError(text, err)
 		}
 		if root := document.Content[0]; !IsNull(root) {
@@ -106,6 +109,9 @@ func syntaxError(text []byte, cause error) error {
 		number, fault.Message, _ = strings.Cut(rest, ": ")
 		fault.Line, _ = strconv.Atoi(number)
 	}
+	if strings.HasPrefix(fault.Message, "exceeded max depth") {
+		fault.Message = fmt.Sprintf(tooDeep, maxDepth)
+	}
 	if strings.HasPrefix(fault.Message, "unknown anchor") {
 		fault.Message = "a value starts with * but names no anchor; quote it if it is text"
 	}
@@ -126,6 +132,8 @@ func syntaxError(text []byte, cause error) error {
 		fault.Message = "the line is indented with a tab, and YAML allows only spaces"
 	} else if bytes.Contains(text, []byte("\n<<<<<<< ")) {
 		fault.Message = "it holds the markers of a merge conflict"
+	} else if before, _, found := bytes.Cut(text[:ends[fault.Line]], []byte(":\u00a0")); found {
+		fault.Line, fault.Message = 1+bytes.Count(before, []byte("\n")), "a no-break space follows the colon, where YAML needs a plain one"
 	}
 	return fault
 }
