@@ -1,0 +1,29 @@
+# Written by gkeplan snapshot. Do not edit.
+apiVersion: gkeplan.dev/v1
+kind: Baseline
+metadata:
+  name: gkeplan-baseline
+  annotations:
+    config.kubernetes.io/local-config: "true"
+base: base
+files:
+  cluster.yaml:
+  - apiVersion: container.cnrm.cloud.google.com/v1beta1
+    kind: ContainerCluster
+    metadata:
+      name: main
+      namespace: acme-prod
+    spec:
+      initialNodeCount: 1
+      location: europe-west1-b
+  pools/apps.yaml:
+  - apiVersion: container.cnrm.cloud.google.com/v1beta1
+    kind: ContainerNodePool
+    metadata:
+      name: apps
+      namespace: acme-prod
+    spec:
+      clusterRef:
+        name: main
+      location: europe-west1-b
+      nodeCount: 2

@@ -1,0 +1,5 @@
+namespace: acme-prod
+resources:
+- ../common
+patches:
+- path: size.yaml

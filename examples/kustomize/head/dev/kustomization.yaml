@@ -1,0 +1,3 @@
+namespace: acme-dev
+resources:
+- ../common

@@ -1,0 +1,7 @@
+namespace: acme-prod
+resources:
+- ../common
+patches:
+- path: size.yaml
+transformers:
+- gkeplan.yaml
