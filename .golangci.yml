@@ -4,5 +4,9 @@ linters:
   enable: [bodyclose, copyloopvar, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Users' kustomizations still have the fields that kustomize has deprecated.
+      - path: internal/load/(kustomization|patch)\.go
+        text: "SA1019: k\\.(CommonLabels|Patches)"
 formatters:
   enable: [gofmt]

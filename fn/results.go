@@ -123,7 +123,7 @@ func (r reporter) resource(resource *plan.Resource) *sdk.Result {
 	entry := r.about(resource.Unit, resource.ID, &resource.Position)
 	var fields, calls []string
 	for i := range resource.Changes {
-		r.about(resource.Unit, resource.ID, &resource.Changes[i].Position)
+		_ = r.about(resource.Unit, resource.ID, &resource.Changes[i].Position) // it mends the position
 		fields = append(fields, resource.Changes[i].Field)
 	}
 	for _, call := range resource.Calls {

@@ -66,7 +66,7 @@ or 2 if the comment could not be written; the report is then printed.`,
 // planEvent reads the plan file if there is one, and otherwise plans against the given base or the event's.
 func (f *planFlags) planEvent(cmd *cobra.Command, event *github.Event, paths []string, planFile string) (*plan.Plan, error) {
 	if planFile != "" {
-		return readPlan(cmd.InOrStdin(), planFile)
+		return readPlan(cmd, planFile)
 	}
 	if f.Base == "" && !f.Staged {
 		base, err := event.Base(cmd.Context(), history.Repository(f.Dir))
@@ -78,16 +78,16 @@ func (f *planFlags) planEvent(cmd *cobra.Command, event *github.Event, paths []s
 	return f.plan(cmd, paths)
 }
 
-func readPlan(stdin io.Reader, path string) (*plan.Plan, error) {
+func readPlan(cmd *cobra.Command, path string) (*plan.Plan, error) {
 	if path == "-" {
-		return render.ReadJSON(stdin, "<stdin>")
+		return render.ReadJSON(cmd.Context(), cmd.InOrStdin(), "<stdin>")
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return render.ReadJSON(file, path)
+	return render.ReadJSON(cmd.Context(), file, path)
 }
 
 // destination is a comment and where it goes. What is left empty comes from the environment, and

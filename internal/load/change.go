@@ -2,6 +2,9 @@
 package load
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
@@ -17,6 +20,20 @@ type Change struct {
 	// Failed means that a file that matters could not be read. What it may have held is in no unit,
 	// at either revision, so that it looks like neither a deletion nor a creation.
 	Failed bool
+}
+
+// Fault returns the first reason why loading failed, or nil, for a command that prints no plan.
+func (c *Change) Fault() error {
+	if !c.Failed {
+		return nil
+	}
+	plan.SortFindings(c.Findings)
+	first := c.Findings[max(slices.IndexFunc(c.Findings, failsRun), 0)]
+	return fmt.Errorf("%s:%d: %s", first.File, first.Line, first.Message)
+}
+
+func failsRun(f plan.Finding) bool {
+	return f.Severity == plan.Error && (f.Rule == "unreadable-file" || f.Rule == "unrenderable-unit")
 }
 
 // Unit is what one sync applies. Identities are unique on each side, and an object that did not

@@ -136,14 +136,14 @@ func runScenarios(t *testing.T, scenarios []scenario) {
 	}
 }
 
-func headObject(t *testing.T, change *Change, kind string) *Object {
+func headPool(t *testing.T, change *Change) *Object {
 	t.Helper()
 	for _, unit := range change.Units {
-		if i := slices.IndexFunc(unit.Head, func(o *Object) bool { return o.Kind == kind }); i >= 0 {
+		if i := slices.IndexFunc(unit.Head, func(o *Object) bool { return o.Kind == poolKind }); i >= 0 {
 			return unit.Head[i]
 		}
 	}
-	t.Fatalf("no %s at head: %+v", kind, change.Findings)
+	t.Fatalf("no pool at head: %+v", change.Findings)
 	return nil
 }
 

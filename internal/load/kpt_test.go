@@ -31,7 +31,7 @@ func kptPackageWith(setters string) texts {
 }
 
 func TestSetters(t *testing.T) {
-	o := headObject(t, read(t, nil, kptPackageWith("  env: prod\n  count: '3'\n  version: 1.30\n  zones: |\n    - b\n    - c\n  tags: ''\n")), poolKind)
+	o := headPool(t, read(t, nil, kptPackageWith("  env: prod\n  count: '3'\n  version: 1.30\n  zones: |\n    - b\n    - c\n  tags: ''\n")))
 	wantField(t, o, "metadata.name", "prod-apps", "setters.yaml:5")
 	wantField(t, o, "spec.nodeCount", 3.0, "setters.yaml:6")
 	wantField(t, o, "spec.version", "1.30", "setters.yaml:7")
@@ -49,13 +49,13 @@ func TestSubpackageOrder(t *testing.T) {
 		"Kptfile": settersKptfile, "setters.yaml": settersHeader + "  count: 5\n",
 		"sub/Kptfile": settersKptfile, "sub/setters.yaml": settersHeader + "  count: 2\n", "sub/pool.yaml": settablePool,
 	}
-	wantField(t, headObject(t, read(t, nil, files), poolKind), "spec.nodeCount", 5.0, "setters.yaml:5")
+	wantField(t, headPool(t, read(t, nil, files)), "spec.nodeCount", 5.0, "setters.yaml:5")
 
 	files = files.with("Kptfile", strings.Replace(settersKptfile, "metadata:", "metadata:\n  annotations: {kpt.dev/bfs-rendering: 'true'}", 1))
-	wantField(t, headObject(t, read(t, nil, files), poolKind), "spec.nodeCount", 2.0, "sub/setters.yaml:5")
+	wantField(t, headPool(t, read(t, nil, files)), "spec.nodeCount", 2.0, "sub/setters.yaml:5")
 
 	files = files.with("sub/setters.yaml", settersHeader+"  count: 2 # kpt-set: ${count}\n")
-	wantField(t, headObject(t, read(t, nil, files), poolKind), "spec.nodeCount", 5.0, "setters.yaml:5")
+	wantField(t, headPool(t, read(t, nil, files)), "spec.nodeCount", 5.0, "setters.yaml:5")
 }
 
 func TestTheEditedSetterIsBlamed(t *testing.T) {
@@ -63,7 +63,7 @@ func TestTheEditedSetterIsBlamed(t *testing.T) {
 		return kptPackageWith(setters).with("pool.yaml", pool+"  version: a-b # kpt-set: ${x}-${y}\n")
 	}
 	change := read(t, version("  x: a\n  y: b\n"), version("  x: a\n  y: c\n"))
-	wantField(t, headObject(t, change, poolKind), "spec.version", "a-c", "setters.yaml:6")
+	wantField(t, headPool(t, change), "spec.version", "a-c", "setters.yaml:6")
 }
 
 func TestPackages(t *testing.T) {

@@ -50,7 +50,7 @@ func TestKustomize(t *testing.T) {
 }
 
 func TestKustomizePositions(t *testing.T) {
-	o := headObject(t, read(t, nil, overlays.with("dev/kustomization.yaml", "", "prod/kustomization.yaml", `namePrefix: prod-
+	o := headPool(t, read(t, nil, overlays.with("dev/kustomization.yaml", "", "prod/kustomization.yaml", `namePrefix: prod-
 resources: [../base]
 components: [../spot]
 patches:
@@ -63,7 +63,7 @@ patches:
 `, "spot/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\ntransformers: [t.yaml]\n",
 		"spot/t.yaml", "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: t}\npath: spot.yaml\n",
 		"spot/spot.yaml", strings.Replace(pool, "  location: europe-west1\n  nodeCount: 1", "  nodeConfig:\n    spot: true", 1),
-	)), poolKind)
+	)))
 	wantField(t, o, "metadata", map[string]any{"name": "prod-apps"}, "base/pool.yaml:3")
 	wantField(t, o, "spec.location", "europe-west1", "base/pool.yaml:6")
 	wantField(t, o, "spec.nodeCount", 9.0, "prod/size.yaml:6")

@@ -30,7 +30,7 @@ func TestIgnoreCommentsFindTheirSubject(t *testing.T) {
 	text := ignore + "top\n---\n" + strings.Replace(pool, "  location", "  "+ignore+"above\n\n  location", 1) +
 		"  version: a " + ignore + "beside\n" + ignore + "last\n---\n" + cluster
 	var got []string
-	for _, comment := range headObject(t, read(t, nil, texts{"p.yaml": text}), poolKind).Comments {
+	for _, comment := range headPool(t, read(t, nil, texts{"p.yaml": text})).Comments {
 		got = append(got, comment.Text+"="+comment.Field)
 	}
 	if want := "top= above=spec.location beside=spec.version last="; strings.Join(got, " ") != want {

@@ -127,9 +127,6 @@ func assemble(dir string, base, head *side) *Unit {
 // mergeFindings returns the head's findings, marked where the base had them, and the base's own failures.
 func mergeFindings(base, head []plan.Finding) []plan.Finding {
 	key := func(f plan.Finding) [4]string { return [4]string{f.Rule, f.Unit, f.Resource, f.Message} }
-	failsRun := func(f plan.Finding) bool {
-		return f.Severity == plan.Error && (f.Rule == "unreadable-file" || f.Rule == "unrenderable-unit")
-	}
 	had := map[[4]string]bool{}
 	for _, f := range base {
 		had[key(f)] = true

@@ -79,7 +79,7 @@ func TestReadsAPlanHoweverItWasSaved(t *testing.T) {
 		"UTF-16":      must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(clean)),
 		"added field": bytes.Replace(clean, []byte("{"), []byte(`{"later": true,`), 1),
 	} {
-		got := asJSON(must(ReadJSON(bytes.NewReader(data), name)))
+		got := asJSON(must(ReadJSON(t.Context(), bytes.NewReader(data), name)))
 		if diff := cmp.Diff(decoded(string(clean)), decoded(got)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -102,7 +102,7 @@ func TestRefusesWhatIsNoPlan(t *testing.T) {
 		{edited(`"DISABLED"`, strings.Repeat("[", 99)+strings.Repeat("]", 99)), "nested"},
 		{strings.Repeat(" ", 33<<20), "larger than the limit"},
 	} {
-		if _, err := ReadJSON(strings.NewReader(test.input), "plan.json"); !strings.Contains(fmt.Sprint(err), test.want) {
+		if _, err := ReadJSON(t.Context(), strings.NewReader(test.input), "plan.json"); !strings.Contains(fmt.Sprint(err), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
 	}

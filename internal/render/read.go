@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +17,8 @@ import (
 const maxBodyDepth = 32
 
 // ReadJSON reads back what JSON wrote. The name is for messages.
-func ReadJSON(r io.Reader, name string) (*plan.Plan, error) {
-	data, err := source.ReadAll(r)
+func ReadJSON(ctx context.Context, r io.Reader, name string) (*plan.Plan, error) {
+	data, err := source.ReadStream(ctx, r)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the plan %s: %w", name, err)
 	}

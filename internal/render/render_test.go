@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -27,7 +28,9 @@ func must[T any](value T, err error) T {
 
 func sampleFile() []byte { return must(os.ReadFile("testdata/plan-v1.json")) }
 
-func sample() *plan.Plan { return must(ReadJSON(bytes.NewReader(sampleFile()), "sample")) }
+func sample() *plan.Plan {
+	return must(ReadJSON(context.Background(), bytes.NewReader(sampleFile()), "sample"))
+}
 
 func written(write func(io.Writer) error) string {
 	var out strings.Builder

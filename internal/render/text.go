@@ -72,7 +72,7 @@ func (w *textWriter) line(s style, text string) {
 	if w.colour && s != plain {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
-	w.WriteString(text + "\n")
+	_, _ = w.WriteString(text + "\n") // Flush reports the error
 	w.lines++
 }
 

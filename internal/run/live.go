@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/config"
@@ -11,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/live"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/source"
+	"github.com/gkeplan/gkeplan/internal/terraform"
 )
 
 // Snapshot reads from GKE the clusters that open files declare. options.Live must be set.
@@ -19,10 +21,8 @@ func Snapshot(ctx context.Context, pair *source.Pair, cfg *config.Config, option
 	if err != nil {
 		return nil, err
 	}
-	if in.change.Failed {
-		plan.SortFindings(in.change.Findings)
-		fault := in.change.Findings[0]
-		return nil, fmt.Errorf("%s:%d: %s", fault.File, fault.Line, fault.Message)
+	if err := in.change.Fault(); err != nil {
+		return nil, err
 	}
 	return in.askGKE(ctx)
 }
@@ -31,6 +31,11 @@ func (in *input) askGKE(ctx context.Context) (*live.Snapshot, error) {
 	var targets []live.Target
 	for _, address := range kcc.Clusters(in.change) {
 		targets = append(targets, live.Target{Address: address, Beta: true})
+	}
+	for _, address := range terraform.Clusters(in.pair, in.terraform) {
+		if !slices.Contains(targets, live.Target{Address: address, Beta: true}) {
+			targets = append(targets, live.Target{Address: address})
+		}
 	}
 	snapshot, err := live.Read(ctx, targets, *in.Live)
 	if err != nil {
@@ -50,11 +55,11 @@ func (in *input) liveState(ctx context.Context) (*gke.Live, error) {
 		}
 		return snapshot.State(), nil
 	case in.LiveFile != "":
-		data, err := in.read(in.LiveFile)
+		shown, data, err := in.readNamed(in.LiveFile)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", in.LiveFile, err)
+			return nil, err
 		}
-		return live.Parse(in.LiveFile, data)
+		return live.Parse(shown, data)
 	}
 	return nil, nil
 }

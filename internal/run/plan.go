@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/policy"
 	"github.com/gkeplan/gkeplan/internal/source"
+	"github.com/gkeplan/gkeplan/internal/terraform"
 	"github.com/gkeplan/gkeplan/rules"
 )
 
@@ -37,9 +39,10 @@ func Plan(ctx context.Context, options Options) (*plan.Plan, error) {
 // input is a run's files, loaded.
 type input struct {
 	Options
-	pair   *source.Pair
-	config *config.Config
-	change *load.Change
+	pair      *source.Pair
+	config    *config.Config
+	change    *load.Change
+	terraform terraform.Options
 }
 
 func read(pair *source.Pair, cfg *config.Config, options Options) (*input, error) {
@@ -50,7 +53,22 @@ func read(pair *source.Pair, cfg *config.Config, options Options) (*input, error
 	for _, unit := range change.Units {
 		unit.Settings = options.Settings.Over(unit.Settings)
 	}
-	return &input{options, pair, cfg, change}, nil
+	in := &input{Options: options, pair: pair, config: cfg, change: change}
+	return in, in.readTerraform()
+}
+
+// readNamed reads a file that a flag names, or standard input for "-".
+func (in *input) readNamed(name string) (shown string, data []byte, err error) {
+	if shown = name; name == "-" && in.Stdin != nil {
+		shown = source.Stdin
+		data, err = source.ReadStream(in.pair.Context(), in.Stdin)
+	} else {
+		data, err = in.pair.ReadFile(name)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", shown, err)
+	}
+	return shown, data, err
 }
 
 // Pair plans files that are already open.
@@ -59,15 +77,10 @@ func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Op
 	if err != nil {
 		return nil, err
 	}
-	state, err := in.liveState(ctx)
-	if err != nil {
+	if in.terraform.Live, err = in.liveState(ctx); err != nil {
 		return nil, err
 	}
-	terraform, err := terraformWork(pair, cfg, options)
-	if err != nil {
-		return nil, err
-	}
-	return Change(in.change, cfg, state, options, terraform)
+	return Change(in.change, cfg, in.terraform.Live, options, terraform.Work(pair, in.terraform))
 }
 
 // Change plans objects that are already loaded, and the work of other controllers. state may be nil.

@@ -2,12 +2,8 @@ package run
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"os"
 
-	"github.com/gkeplan/gkeplan/internal/check"
-	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/source"
 	"github.com/gkeplan/gkeplan/internal/terraform"
 )
@@ -15,38 +11,28 @@ import (
 // terraformState names the base of a run that has only Terraform's plans to compare with.
 const terraformState = "Terraform state"
 
-func terraformWork(pair *source.Pair, cfg *config.Config, options Options) (check.Work, error) {
-	settings := terraform.Options{Config: cfg, Settings: options.Settings, EnvironmentProject: cmp.Or(
+// readTerraform reads the plan files, and what else Terraform needs besides its source.
+func (in *input) readTerraform() error {
+	in.terraform = terraform.Options{Config: in.config, Settings: in.Settings, EnvironmentProject: cmp.Or(
 		os.Getenv("GOOGLE_PROJECT"), os.Getenv("GOOGLE_CLOUD_PROJECT"), os.Getenv("GCLOUD_PROJECT"), os.Getenv("CLOUDSDK_CORE_PROJECT"))}
-	if options.Staged {
-		// Without a base this starts no process, so there is nothing to cancel.
-		disk, err := source.Open(context.Background(), source.Options{Dir: pair.Root})
+	if in.Staged {
+		// Without a base this leaves no process running, so there is nothing to close.
+		disk, err := source.Open(in.pair.Context(), source.Options{Dir: in.pair.Root})
 		if err != nil {
-			return check.Work{}, err
+			return err
 		}
-		defer disk.Close()
-		settings.WorkTree = disk.Head
+		in.terraform.WorkTree = disk.Head
 	}
-	for _, name := range options.TerraformPlans {
-		data, err := options.read(name)
+	for _, name := range in.TerraformPlans {
+		shown, data, err := in.readNamed(name)
 		if err != nil {
-			return check.Work{}, fmt.Errorf("%s: %w", name, err)
+			return err
 		}
-		if name == "-" {
-			name = source.Stdin
-		}
-		file, err := terraform.ParsePlan(name, data)
+		file, err := terraform.ParsePlan(shown, data)
 		if err != nil {
-			return check.Work{}, err
+			return err
 		}
-		settings.Plans = append(settings.Plans, file)
+		in.terraform.Plans = append(in.terraform.Plans, file)
 	}
-	return terraform.Work(pair, settings), nil
-}
-
-func (o Options) read(name string) ([]byte, error) {
-	if name == "-" && o.Stdin != nil {
-		return source.ReadAll(o.Stdin)
-	}
-	return source.ReadFile(o.path(name))
+	return nil
 }

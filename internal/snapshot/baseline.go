@@ -42,10 +42,8 @@ func Take(pair *source.Pair) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	if change.Failed {
-		plan.SortFindings(change.Findings)
-		fault := change.Findings[0]
-		return nil, fmt.Errorf("cannot take a snapshot of %s: %s:%d: %s", pair.BaseName, fault.File, fault.Line, fault.Message)
+	if err := change.Fault(); err != nil {
+		return nil, fmt.Errorf("cannot take a snapshot of %s: %w", pair.BaseName, err)
 	}
 	baseline := &Baseline{Base: pair.BaseName, Files: map[string][]tree.Object{}, Incomplete: change.Incomplete}
 	owners := map[string]string{}

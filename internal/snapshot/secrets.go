@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/load"
@@ -52,7 +50,7 @@ func stored(o *load.Object) tree.Object {
 	return merge(redacted, object, func(shown, original any) any {
 		switch shown := shown.(type) {
 		case tree.Secret:
-			return fingerprint(original)
+			return tree.Fingerprint(original)
 		case tree.Unknown:
 			return string(shown) + unfilled
 		}
@@ -63,19 +61,13 @@ func stored(o *load.Object) tree.Object {
 // unfilled follows the text of a placeholder, which is then read as one without its setter comment.
 const unfilled = "${unfilled}"
 
-// fingerprint stands for a secret. Its 16 bits show an edit, and are far too few to confirm a guess.
-func fingerprint(secret any) string {
-	sum := sha256.Sum256([]byte(tree.Format(secret)))
-	return fmt.Sprintf("(sensitive %x)", sum[:2])
-}
-
 // restore puts back into a stored object the secrets and placeholders that the head still has.
 func restore(old, current tree.Object) {
 	merge(old, current, func(kept, now any) any {
 		if text, ok := kept.(tree.Unknown); ok {
 			return tree.Unknown(strings.TrimSuffix(string(text), unfilled))
 		}
-		if text, ok := kept.(string); ok && (now == tree.Unknown(text) || strings.HasPrefix(text, "(sensitive ") && text == fingerprint(now)) {
+		if text, ok := kept.(string); ok && (now == tree.Unknown(text) || strings.HasPrefix(text, tree.FingerprintPrefix) && text == tree.Fingerprint(now)) {
 			return now
 		}
 		return kept

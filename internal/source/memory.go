@@ -31,6 +31,8 @@ type memoryStore struct {
 	files map[string][]byte
 }
 
+func (m memoryStore) list(dir string) ([]entry, error) { return m.folders[dir], nil }
+
 func (m memoryStore) read(name string) ([]byte, error) { return m.files[name], nil }
 
 func (memoryStore) readLink(string) (string, error) { return "", fs.ErrInvalid }
@@ -51,5 +53,3 @@ func (f folders) sort() {
 		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	}
 }
-
-func (f folders) list(dir string) ([]entry, error) { return f[dir], nil }

@@ -192,7 +192,7 @@ func (a *apply) update(i *instance) {
 		}
 	}
 	a.finish(i, a.send(i, i.to, writes), failure)
-	if i.Prior == plan.PriorModel && len(i.Calls) > 0 {
+	if i.isModelled() && len(i.Calls) > 0 {
 		stated := i.stated()
 		for n := range min(len(i.Calls), len(writes)) {
 			if writes[n].Target == i.to {

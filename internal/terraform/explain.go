@@ -29,7 +29,7 @@ func (i *instance) explainChanges() {
 		if shown.Call = i.carriers[change.Source]; shown.Call > len(i.Calls) {
 			shown.Call = 0
 		}
-		shown.Assumed = i.Prior == plan.PriorModel && change.Before != nil && !strings.Contains(change.Source, "[") && tree.Get(i.oldText, change.Field.Path) == nil
+		shown.Assumed = i.isModelled() && change.Before != nil && !strings.Contains(change.Source, "[") && tree.Get(i.oldText, change.Field.Path) == nil
 		switch {
 		case change.Replaces:
 			shown.Note = "forces replacement"
@@ -38,11 +38,13 @@ func (i *instance) explainChanges() {
 			}
 		case i.Action == plan.Replace:
 			shown.Note = "set on the new " + i.noun()
-		case change.Field.Is(controller.Immutable) && i.Prior == plan.PriorModel:
+		case change.Field.Is(controller.Immutable) && i.Prior != plan.PriorState:
 			shown.Note = "forces replacement if it differs"
 			i.gaps = append(i.gaps, change.Source+" cannot be evaluated, and replaces the "+i.noun()+" if it has changed")
 		case shown.Call == 0 && i.Outcome == plan.OK:
 			shown.Note = i.explainUnsent(change)
+		case shown.Call > 0:
+			i.explainDrift(change, i.Calls[shown.Call-1].RPC)
 		}
 		if change.Field.Name == provider.InlinePools {
 			shown.Before, shown.After = poolNames(change.Before), poolNames(change.After)

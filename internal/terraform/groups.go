@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/check"
-	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/controller"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -15,7 +14,7 @@ import (
 )
 
 // groups hands the instances to the rules, a cluster at a time. fallback places those that have no source.
-func (a *apply) groups(settings config.Settings, fallback plan.Position) []*check.Group {
+func (a *apply) groups(u *unit, fallback plan.Position) []*check.Group {
 	var groups []*check.Group
 	byCluster := map[gke.Address]*check.Group{}
 	for _, i := range a.instances {
@@ -26,7 +25,7 @@ func (a *apply) groups(settings config.Settings, fallback plan.Position) []*chec
 		from, to := owner.from.OfCluster(), owner.to.OfCluster()
 		group := byCluster[to]
 		if group == nil {
-			group = &check.Group{Settings: settings, Before: a.before[from], After: a.after[to]}
+			group = &check.Group{Settings: u.settings, Live: u.live, Before: a.before[from], After: a.after[to]}
 			byCluster[to], groups = group, append(groups, group)
 		}
 		i.complete(a, fallback)

@@ -49,6 +49,11 @@ func newInstance(unit, id string, profile *controller.Profile, text *tfconfig.Re
 func (i *instance) isPool() bool   { return i.profile.Kind == gke.PoolKind }
 func (i *instance) destroys() bool { return i.Action == plan.Delete || i.Action == plan.Replace }
 
+// isModelled reports whether the state is the model's guess.
+func (i *instance) isModelled() bool {
+	return i.Prior == plan.PriorModel || i.Prior == plan.PriorFallback
+}
+
 func (i *instance) noun() string {
 	if i.isPool() {
 		return "pool"

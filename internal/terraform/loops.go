@@ -99,6 +99,7 @@ func (i *instance) reportLoops(next *instance) {
 		}
 		finding.Remedy = cmp.Or(finding.Remedy, "Write the value as GKE returns it, or list it under ignore_changes.")
 		i.Repeats = next.Calls
+		i.Findings = slices.DeleteFunc(i.Findings, func(f plan.Finding) bool { return f.Rule == "drift" && f.Field == change.Source })
 	}
 }
 

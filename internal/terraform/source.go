@@ -37,6 +37,8 @@ func (u *unit) sourceApply(applied []*instance, start world, config *tfconfig.Co
 			i.succeed(old, start)
 		} else if slices.Contains(config.Imported, i.ID) {
 			i.adopt(start)
+		} else {
+			i.adoptIfRunning(applied, start)
 		}
 		i.decide()
 		if old != nil {
@@ -49,7 +51,7 @@ func (u *unit) sourceApply(applied []*instance, start world, config *tfconfig.Co
 	for _, old := range applied {
 		if previous[old.ID] != nil {
 			i := newInstance(u.name, old.ID, old.profile, old.text)
-			i.Prior, i.Action, i.from, i.createFirst = plan.PriorModel, plan.Delete, old.to, old.createFirst
+			i.Prior, i.Action, i.from, i.createFirst = u.prior(old.to), plan.Delete, old.to, old.createFirst
 			i.state = start.refresh(i.profile, i.from, old.wanted)
 			i.forget = slices.ContainsFunc(config.Forgotten, func(address string) bool { return tree.Within(i.ID, address) })
 			instances = append(instances, i)
@@ -62,12 +64,16 @@ func (u *unit) sourceApply(applied []*instance, start world, config *tfconfig.Co
 	return newApply(instances, start)
 }
 
+func (u *unit) prior(address gke.Address) plan.Prior {
+	return cmp.Or(u.priors[address.OfCluster()], plan.PriorModel)
+}
+
 func clustersFirst(a, b *instance) int { return cmp.Compare(a.profile.Kind, b.profile.Kind) }
 
 func (u *unit) declare(text *tfconfig.Resource, cluster *instance) *instance {
 	i := newInstance(u.name, text.Address, profileFor(text.Type, text.Beta), text)
 	written := read(i.profile, text.Attributes)
-	i.Prior, i.declared, i.newText, i.wanted = plan.PriorModel, written.values, written.values, maps.Clone(written.values)
+	i.declared, i.newText, i.wanted = written.values, written.values, maps.Clone(written.values)
 	i.cluster, i.byID, i.createFirst = cluster, text.ByID, text.Lifecycle.CreateBeforeDestroy
 	var at *gke.Address
 	if cluster != nil {
@@ -77,6 +83,7 @@ func (u *unit) declare(text *tfconfig.Resource, cluster *instance) *instance {
 	}
 	settings := tree.Child(hideSecrets(text.Provider), "")
 	i.to = u.placeholders.address(i, i.declared, firstSet(settings["project"], u.settings.Project), firstSet(settings["region"], settings["zone"]), at)
+	i.Prior = u.prior(i.to)
 	if !i.isPool() {
 		i.wanted["resourceLabels"] = effectiveLabels(i.wanted["resourceLabels"], settings, text.ProviderMajor)
 		if major := text.ProviderMajor; major != 0 && major < 5 && i.wanted["deletionProtection"] == nil {
@@ -120,6 +127,14 @@ func (i *instance) succeed(old *instance, start world) {
 	if labels := tree.Child(i.wanted, "resourceLabels"); labels != nil && tree.Child(i.declared, "resourceLabels")[attributionLabel] == nil {
 		if delete(labels, attributionLabel); tree.Child(i.state, "resourceLabels")[attributionLabel] != nil {
 			labels[attributionLabel] = "true"
+		}
+	}
+	// Since release 6 the provider leaves the labels alone that it did not set.
+	if labels, major := tree.Child(i.wanted, "resourceLabels"), i.text.ProviderMajor; labels != nil && (major == 0 || major >= 6) {
+		for key, value := range tree.Child(i.state, "resourceLabels") {
+			if labels[key] == nil && tree.Child(old.wanted, "resourceLabels")[key] == nil {
+				labels[key] = value
+			}
 		}
 	}
 	// The cluster's node_config reads back as its first pool's, and which that is cannot always be told.
@@ -260,7 +275,12 @@ func (u *unit) setAsideOpaque(base, head *tfconfig.Config) (gaps []plan.Gap) {
 
 // planSource returns the change's apply, and the one that the base alone would have led to.
 func (u *unit) planSource(base, head *tfconfig.Config) (change, baseline *apply) {
-	first := u.sourceApply(nil, world{}, base)
+	lintsLiveState := u.live != nil && !u.compared
+	applied := base
+	if lintsLiveState {
+		applied = head
+	}
+	first := u.sourceApply(nil, world{}, applied)
 	first.run()
 	// A pool that the base imports may have come into being with its cluster.
 	for _, i := range first.instances {
@@ -269,8 +289,15 @@ func (u *unit) planSource(base, head *tfconfig.Config) (change, baseline *apply)
 			first.update(i)
 		}
 	}
+	start := first.after
+	if u.live != nil {
+		start = u.withLiveState(start, slices.Concat(first.instances, u.sourceApply(nil, world{}, head).instances))
+	}
 	u.validating = true
-	baseline, change = u.sourceApply(first.instances, first.after, base), u.sourceApply(first.instances, first.after, head)
+	baseline, change = &apply{}, u.sourceApply(first.instances, start, head)
+	if !lintsLiveState {
+		baseline = u.sourceApply(first.instances, start, base)
+	}
 	for _, a := range []*apply{baseline, change} {
 		a.run()
 		a.explain()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/source"
 	"github.com/gkeplan/gkeplan/internal/tfconfig"
@@ -25,6 +26,8 @@ type Options struct {
 	EnvironmentProject string
 	// WorkTree is set where the head is Git's index, which lacks the installed modules.
 	WorkTree *source.Tree
+	// Live is the state that GKE returned, or nil.
+	Live *gke.Live
 }
 
 // unit is one deployment of a root module.
@@ -35,6 +38,10 @@ type unit struct {
 	placeholders       placeholders
 	// compared means that there is a base. validating is off while the base is put into the model.
 	compared, validating bool
+	live                 *gke.Live
+	// priors says where each cluster's state came from, if there is live state, and gaps where it is missing.
+	priors map[gke.Address]plan.Prior
+	gaps   []plan.Gap
 }
 
 // root is a root module's source at both revisions.
@@ -45,12 +52,15 @@ type root struct {
 
 type planner struct {
 	Options
-	pair *source.Pair
-	work check.Work
+	pair      *source.Pair
+	work      check.Work
+	instances []*instance
 }
 
 // Work plans each plan file, and each root module that none of them was made from.
-func Work(pair *source.Pair, options Options) check.Work {
+func Work(pair *source.Pair, options Options) check.Work { return planAll(pair, options).work }
+
+func planAll(pair *source.Pair, options Options) *planner {
 	p := &planner{Options: options, pair: pair}
 	reader := tfconfig.NewReader(pair, options.WorkTree)
 	var roots []*root
@@ -73,12 +83,12 @@ func Work(pair *source.Pair, options Options) check.Work {
 	for _, r := range roots {
 		p.addSource(r)
 	}
-	return p.work
+	return p
 }
 
 func (p *planner) unit(name, dir string) *unit {
 	return &unit{name: name, settings: p.Settings.Over(p.Config.SettingsFor(dir)), environmentProject: p.EnvironmentProject,
-		placeholders: placeholders{}, compared: p.pair.Base != nil && !p.pair.Partial}
+		placeholders: placeholders{}, compared: p.pair.Base != nil && !p.pair.Partial, live: p.Live, priors: map[gke.Address]plan.Prior{}}
 }
 
 // rootOf finds the root module that a plan was made from, or returns -1. It is the one in whose
@@ -146,13 +156,14 @@ func (p *planner) addSource(r *root) {
 
 // add makes a task of each group. The planning is done, since one apply spans all of a unit's clusters.
 func (p *planner) add(u *unit, change, baseline *apply, fallback plan.Position) {
+	p.instances, p.work.Incomplete = append(p.instances, change.instances...), append(p.work.Incomplete, u.gaps...)
 	baselines := map[string]*check.Group{}
-	for _, group := range baseline.groups(u.settings, fallback) {
+	for _, group := range baseline.groups(u, fallback) {
 		for _, resource := range group.Resources {
 			baselines[resource.ID] = group
 		}
 	}
-	for _, group := range change.groups(u.settings, fallback) {
+	for _, group := range change.groups(u, fallback) {
 		var known *check.Group
 		for _, resource := range group.Resources {
 			known = cmp.Or(known, baselines[resource.ID])

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const digestPrefix = "(sensitive "
+// FingerprintPrefix starts every fingerprint.
+const FingerprintPrefix = "(sensitive "
 
 // Digest is a secret of which a stored file kept only a fingerprint. It equals the strings that have it.
 type Digest string
@@ -20,7 +21,7 @@ func (Digest) String() string { return SecretText }
 // confirm a guess.
 func Fingerprint(secret any) string {
 	sum := sha256.Sum256([]byte(Format(secret)))
-	return fmt.Sprintf("%s%x)", digestPrefix, sum[:2])
+	return fmt.Sprintf("%s%x)", FingerprintPrefix, sum[:2])
 }
 
 func digests(digest, secret any) bool {
@@ -46,7 +47,7 @@ func WithFingerprints(object Object) Object {
 // ReadFingerprints turns the fingerprints in an object into digests, in place.
 func ReadFingerprints(object Object) {
 	mapStrings(object, func(text string) any {
-		if strings.HasPrefix(text, digestPrefix) {
+		if strings.HasPrefix(text, FingerprintPrefix) {
 			return Digest(text)
 		}
 		return text
