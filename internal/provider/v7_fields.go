@@ -46,6 +46,7 @@ func patchCluster(root *field) {
 			texts("serviceAccountSigningKeys", unordered),
 			texts("serviceAccountVerificationKeys", unordered))...))
 	gain(root, computed, "binaryAuthorization.evaluationMode")
+	root.Find("binaryAuthorization").SameIf(removedUnlessEnabled)
 	gain(root, controller.Clearable, "monitoringConfig.enableComponents")
 	add(root, "monitoringConfig",
 		block("advancedDatapathObservabilityConfig", computed, flag("enableMetrics", required), flag("enableRelay", required|sendZero)))
@@ -217,6 +218,11 @@ func readOnlyPort() *field {
 			}
 			return held
 		})
+}
+
+// removedUnlessEnabled overlooks the evaluation mode, which is computed and so never counts as changed.
+func removedUnlessEnabled(old, next any, _ tree.Object) bool {
+	return next == nil && !tree.Bool(old, "enabled")
 }
 
 func namesNoFleet(old, next any, _ tree.Object) bool {

@@ -159,6 +159,13 @@ func (n nestedPools) updateDefault(j *job, _ step) ([]write, *failure) {
 
 // delegate plans one pool's update within its cluster's, and names the changes as the cluster does.
 func delegate(j *job, pool *controller.Profile, name string, state, config tree.Object, prefix string) ([]write, *failure) {
+	// A computed block that was kept from the state must not be given defaults as if it were declared.
+	config = tree.Clone(config)
+	for f := range pool.Root.All {
+		if f.Type == controller.Block && f.Is(computed) && tree.Equal(tree.Get(state, f.Path), tree.Get(config, f.Path)) {
+			tree.Delete(config, f.Path)
+		}
+	}
 	writes, fault := pool.Writes(pool.Compare(state, config), j.Address.OfPool(name), j.Cluster)
 	for _, write := range writes {
 		for i := range write.Changes {

@@ -86,3 +86,13 @@ func TestTerraformNeverTakesARefusalForAnAbsence(t *testing.T) {
 	options.Live.Fallback = true
 	wantText(t, mustPlan(t, options), "incomplete", "planned against the base", "!Create")
 }
+
+// GKE returns an empty windowsNodeConfig for every pool.
+func TestABlockThatOnlyGKEHoldsIsNotSent(t *testing.T) {
+	const cluster = "resource \"google_container_cluster\" \"main\" {\n name = \"main\"\n location = \"europe-west1\"\n node_config {\n tags = [\"old\"]\n }\n}\n"
+	options, _ := terraformAgainstGKE(t, func(string) string { return cluster }, func(string) string { return strings.Replace(cluster, "old", "new", 1) })
+	options.Live, options.LiveFile = nil, "-"
+	options.Stdin = strings.NewReader(`{name: main, location: europe-west1, shieldedNodes: {enabled: true}, nodeConfig: &nodes {tags: [old], windowsNodeConfig: {}},
+		nodePools: [{name: default-pool, config: *nodes}]}`)
+	wantText(t, mustPlan(t, options), "update, 1 call", `"tags":["new"]`, "!windows")
+}

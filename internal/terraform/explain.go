@@ -112,7 +112,7 @@ func (a *apply) explainRemovals(i *instance) {
 				change.Note = "nothing is sent: ignore_changes lists it"
 			case f.Type == controller.Block && isBlock:
 				visit(f, tree.Child(was, ""), tree.Child(now, ""))
-			case now != nil || i.diff.Changed(f.Path) || !f.Is(controller.Computed) || f.Is(controller.Unread) || strings.HasSuffix(f.Key, "node_count"):
+			case now != nil || i.diff.Changed(f.Path) || !f.Is(controller.Computed) && f.Same == nil || f.Is(controller.Unread) || strings.HasSuffix(f.Key, "node_count"):
 			case block.Name == "upgradeSettings" && i.diff.Changed(block.Path+".strategy"):
 			case kept.Changed(f.Path) && !inDoubt(was):
 				if f.Name == provider.InlinePools {
@@ -132,7 +132,8 @@ func (a *apply) explainRemovals(i *instance) {
 // optIns are features that are off unless someone asked for them, and that stay on when they are
 // left out. Each is the path of what is left out, and the path below it of a value that shows it.
 var optIns = [][2]string{
-	{"authenticatorGroupsConfig", "securityGroup"}, {"clusterAutoscaling", "enabled"}, {"costManagementConfig", "enabled"},
+	{"authenticatorGroupsConfig", "securityGroup"}, {"binaryAuthorization", "evaluationMode"},
+	{"clusterAutoscaling", "enabled"}, {"costManagementConfig", "enabled"},
 	{"databaseEncryption", "keyName"}, {"masterAuthorizedNetworksConfig", ""}, {"notificationConfig", "pubsub.enabled"},
 	{"privateClusterConfig", "enablePrivateNodes"}, {"releaseChannel", "channel"}, {"verticalPodAutoscaling", "enabled"},
 	{"workloadIdentityConfig", "workloadPool"}, {"nodeConfig.labels", ""}, {"nodeConfig.linuxNodeConfig", "sysctls"},
@@ -150,7 +151,7 @@ func (i *instance) explainLeftOn() {
 		}
 		// GKE picks a channel by itself: Regular, or one that has the version that was asked for.
 		chosen := f.Name == "releaseChannel" && (shows == "REGULAR" || shows == "UNSPECIFIED" || i.state["minMasterVersion"] != nil)
-		if !tree.IsZero(shows) && !chosen {
+		if !tree.IsZero(shows) && shows != "DISABLED" && !chosen {
 			i.report("removed-field-kept", f.Source, "%s is not in the configuration, but it is set in GKE, and Terraform plans nothing to undo that", f.Source)
 		}
 	}
