@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,15 +25,9 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
-// ballastSize delays garbage collection, which otherwise takes a sixth of a run. The ballast is
-// never touched, so it takes no memory itself; the heap may grow by as much more.
-const ballastSize = 48 << 20
-
 func main() {
-	ballast := make([]byte, ballastSize)
-	code := execute()
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	paceCollector()
+	os.Exit(execute())
 }
 
 func execute() int {
