@@ -69,6 +69,8 @@ func (o Options) describeLive(state *gke.Live) *plan.LiveState {
 	described := &plan.LiveState{Source: o.LiveFile}
 	if o.Live != nil {
 		described.Source = "GKE"
+	} else if o.LiveFile == "-" {
+		described.Source = "standard input"
 	}
 	if !state.TakenAt.IsZero() {
 		described.TakenAt = state.TakenAt.UTC().Format(time.RFC3339)
