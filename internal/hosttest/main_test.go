@@ -1,4 +1,4 @@
-// Package hosttest runs the built program as GitHub Actions and pre-commit do.
+// Package hosttest runs the built program as kpt, kustomize, GitHub Actions and pre-commit do.
 package hosttest
 
 import (

@@ -87,6 +87,26 @@ func TestTerraformPlanListsWhatIsNotModelled(t *testing.T) {
 	}
 }
 
+func TestTerraformPlanTakesTheProjectOnlyFromWhatProvesIt(t *testing.T) {
+	for _, variable := range []string{"GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"} {
+		t.Setenv(variable, "")
+	}
+	for attribute, project := range map[string]string{
+		`"workload_identity_config":[{"workload_pool":"acme.svc.id.goog"}]`:                      "acme",
+		`"notification_config":[{"pubsub":[{"enabled":true,"topic":"projects/acme/topics/t"}]}]`: "acme",
+		`"node_config":[{"service_account":"nodes@acme.iam.gserviceaccount.com"}]`:               "{project}",
+	} {
+		dir := t.TempDir()
+		putCaseFile(t, dir, "plan.json", []byte(`{"format_version":"1.2","planned_values":{},"resource_changes":[{"address":"google_container_cluster.main",
+			"mode":"managed","type":"google_container_cluster","name":"main","change":{"actions":["create"],"after_unknown":{"project":true},
+			"after":{"name":"main","location":"us-east1","initial_node_count":1,`+attribute+`}}}]}`))
+		got := terraformOutline(mustPlan(t, run.Options{Dir: dir, TerraformPlans: []string{"plan.json"}}))
+		if !strings.Contains(got, "CreateCluster /v1/projects/"+project+"/") {
+			t.Errorf("%s: want project %s, got\n%s", attribute, project, got)
+		}
+	}
+}
+
 func TestTerraformInputAsPeopleSaveIt(t *testing.T) {
 	crlf := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 	for name, save := range map[string]func([]byte) []byte{

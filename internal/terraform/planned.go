@@ -172,16 +172,27 @@ func (u *unit) place(p *PlanFile, change *tfjson.ResourceChange, i *instance, cl
 	}
 	project := p.providerSetting(change, "project")
 	if firstSet(project) == nil || inDoubt(project) {
-		// A workload pool is named after its cluster's project.
-		fromPool, _ := strings.CutSuffix(tree.String(i.wanted, "workloadIdentityConfig.workloadPool"), ".svc.id.goog")
+		implied := impliedProject(i.wanted)
 		if project == nil {
-			project = firstSet(i.state["project"], u.settings.Project, u.environmentProject, fromPool)
+			project = firstSet(i.state["project"], u.settings.Project, u.environmentProject, implied)
 		} else {
-			project = firstSet(i.state["project"], u.settings.Project, fromPool, project)
+			project = firstSet(i.state["project"], u.settings.Project, implied, project)
 		}
 	}
 	location := firstSet(p.providerSetting(change, "region"), p.providerSetting(change, "zone"), i.state["location"])
 	i.to = u.placeholders.address(i, i.wanted, project, location, at)
+}
+
+// impliedProject reads a cluster's project off the values that can name no other. A service account,
+// a network or a key may belong to another project.
+func impliedProject(cluster tree.Object) string {
+	if project, found := strings.CutSuffix(tree.String(cluster, "workloadIdentityConfig.workloadPool"), ".svc.id.goog"); found {
+		return project
+	}
+	if topic := strings.Split(tree.String(cluster, "notificationConfig.pubsub.topic"), "/"); len(topic) == 4 && topic[0] == "projects" {
+		return topic[1]
+	}
+	return ""
 }
 
 // seed puts a resource into the model as Terraform's state describes it.
