@@ -82,7 +82,7 @@ var admissionRules = []check.Rule{
 	},
 	{
 		Name: "invalid-metadata", Severity: plan.Error,
-		Summary:     "The object's name or one of its labels is not valid in Kubernetes.",
+		Summary:     "The object's name, its namespace or one of its labels is not valid in Kubernetes.",
 		Explanation: "The API server refuses the object.",
 		Remedy:      "Use only the allowed characters.",
 		Evidence:    []string{objectNames},

@@ -94,7 +94,7 @@ func explainFailure(to io.Writer, result *plan.Plan, format string) {
 		return
 	}
 	for _, gap := range result.Incomplete {
-		fmt.Fprintln(to, "gkeplan:", render.Line(gap.File+": "+gap.Reason))
+		fmt.Fprintln(to, "gkeplan:", render.Line(render.Gap(gap)))
 	}
 }
 

@@ -101,3 +101,34 @@ func v1Field(kind Kind, path string) protoreflect.FieldDescriptor {
 	}
 	return field
 }
+
+// Mistyped names a number or a switch of a cluster that holds something else, as only an edit by hand does.
+func Mistyped(cluster tree.Object) (path string) {
+	return mistyped(cluster, (&containerpb.Cluster{}).ProtoReflect().Descriptor())
+}
+
+func mistyped(object tree.Object, message protoreflect.MessageDescriptor) (path string) {
+	for _, key := range tree.Keys(object) {
+		field := message.Fields().ByJSONName(key)
+		if field == nil || field.IsMap() {
+			continue
+		}
+		values, isList := object[key].([]any)
+		if !isList {
+			values = []any{object[key]}
+		}
+		for _, value := range values {
+			_, isNumber := value.(float64)
+			_, isSwitch := value.(bool)
+			if value != nil && (field.Kind() == protoreflect.Int32Kind && !isNumber || field.Kind() == protoreflect.BoolKind && !isSwitch) {
+				return key
+			}
+			if child, isObject := value.(tree.Object); isObject && field.Message() != nil {
+				if path = mistyped(child, field.Message()); path != "" {
+					return key + "." + path
+				}
+			}
+		}
+	}
+	return ""
+}

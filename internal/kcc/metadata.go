@@ -63,6 +63,9 @@ func (a *admitted) checkEnvelope() {
 	} else if name, ok := metadata["name"].(string); ok && !isObjectName(name) {
 		a.deny("invalid-metadata", "metadata.name", "%q is not a Kubernetes name, which has only lower-case letters, digits, - and .", name)
 	}
+	if namespace, _ := metadata["namespace"].(string); namespace != "" && (namespace != strings.ToLower(namespace) || !isWord(namespace, 63, "-")) {
+		a.deny("invalid-metadata", "metadata.namespace", "%q is not a Kubernetes namespace, which has at most 63 lower-case letters, digits and -", namespace)
+	}
 	for key, value := range tree.Child(metadata, "labels") {
 		if text, _ := value.(string); !isLabelKey(key) || text != "" && !isWord(text, 63, "-_.") {
 			a.deny("invalid-metadata", "metadata.labels."+key,

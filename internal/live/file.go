@@ -67,11 +67,13 @@ func addClusters(state *gke.Live, document any) error {
 		if !linked {
 			address = gke.Address{Project: "{project}", Location: tree.String(object, "location"), Cluster: tree.String(object, "name")}
 		}
-		switch {
+		switch mistyped := gke.Mistyped(tree.Child(object, "")); {
 		case address.Pool != "":
 			return errors.New("this is a node pool: give the output of gcloud container clusters describe, which holds its pools")
 		case address.Cluster == "" || address.Location == "":
 			return errors.New("this is not a GKE cluster: it has no selfLink, and no name with a location")
+		case mistyped != "":
+			return fmt.Errorf("%s of %s is not of the type that GKE returns", mistyped, address)
 		case state.Clusters[address] != nil:
 			return fmt.Errorf("%s is given twice", address)
 		}

@@ -44,9 +44,10 @@ func TestFormsOfALiveFile(t *testing.T) {
 var faultyFiles = map[string]string{
 	"":                               "live: the file is empty",
 	"NAME  LOCATION\nmain  europe\n": "live:1: this is not a GKE cluster",
-	"clusters: 3\n":                  "live:1: clusters must be a list",
-	described + "---\n" + described:  "live:6: " + main.String() + " is given twice",
-	described + "status: [\n":        "live:5: ",
+	described + "nodePools: [{name: a, initialNodeCount: n/a}]\n": "live:1: nodePools.initialNodeCount of ",
+	"clusters: 3\n":                                        "live:1: clusters must be a list",
+	described + "---\n" + described:                        "live:6: " + main.String() + " is given twice",
+	described + "status: [\n":                              "live:5: ",
 	"selfLink: " + main.OfPool("apps").String():            "live:1: this is a node pool",
 	snapshotHeader + "clusters: {main: {}}":                "live:1: the live snapshot is damaged",
 	snapshotHeader + "clusters: {}\n---\n" + described:     "live:6: a snapshot must be the file's only document",

@@ -43,7 +43,7 @@ func SARIF(w io.Writer, p *plan.Plan, rules []check.Rule, version string) error 
 		notices = append(notices, sarifNotice(plan.Warning, "Cut to fit: "+plural(cut, "finding")))
 	}
 	for _, gap := range p.Incomplete {
-		notices = append(notices, sarifNotice(plan.Warning, strings.Join(nonEmpty("Incomplete", unitName(gap.Unit), gap.Resource, gap.File, gap.Reason), ": ")))
+		notices = append(notices, sarifNotice(plan.Warning, "Incomplete: "+Gap(gap)))
 	}
 	return writeJSON(w, tree.Object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",

@@ -48,7 +48,7 @@ func Text(w io.Writer, p *plan.Plan, colour bool) error {
 		out.heading(yellow, "? Incomplete: the plan could not see everything")
 	}
 	for _, gap := range p.Incomplete {
-		out.line(plain, "    "+strings.Join(nonEmpty(unitName(gap.Unit), gap.Resource, gap.File, gap.Reason), ": "))
+		out.line(plain, "    "+Gap(gap))
 	}
 	fresh, old := splitFindings(p.Findings)
 	for _, finding := range fresh {
@@ -155,4 +155,9 @@ func (w *textWriter) preexisting(old []plan.Finding) {
 		rules[i] = fmt.Sprintf("%s (%d)", rule, counts[rule])
 	}
 	w.heading(faint, "Preexisting, so failing nothing: "+strings.Join(rules, ", ")+". gkeplan lint lists them.")
+}
+
+// Gap says in one line what the plan could not see, and where.
+func Gap(gap plan.Gap) string {
+	return strings.Join(nonEmpty(unitName(gap.Unit), gap.Resource, gap.File, gap.Reason), ": ")
 }

@@ -139,6 +139,15 @@ func TestFindingsOfAnEdit(t *testing.T) {
 	}
 }
 
+func TestANamespaceMustBeOneThatCanExist(t *testing.T) {
+	for namespace, denied := range map[string]bool{"team-1": false, "${namespace}": false, "Team": true, "team.a": true, "team_a": true} {
+		got := newFindings(planEdit(t, "", strings.Replace(cluster(""), "namespace: acme", "namespace: '"+namespace+"'", 1), run.Options{}))
+		if slices.Contains(got, "error invalid-metadata") != denied {
+			t.Errorf("%s: %v", namespace, got)
+		}
+	}
+}
+
 func TestChangesPointAtTheirLineAndCall(t *testing.T) {
 	const base = "apiVersion: container.cnrm.cloud.google.com/v1beta1\nkind: ContainerNodePool\nmetadata: {name: apps, namespace: acme}\n" +
 		"spec:\n  location: europe-west1-b\n  clusterRef: {external: main}\n  nodeCount: 1\n  management: {autoRepair: false}\n"

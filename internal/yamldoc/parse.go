@@ -132,6 +132,8 @@ func syntaxError(text []byte, cause error) error {
 		fault.Message = "the line is indented with a tab, and YAML allows only spaces"
 	} else if bytes.Contains(text, []byte("\n<<<<<<< ")) {
 		fault.Message = "it holds the markers of a merge conflict"
+	} else if bytes.HasPrefix(line, []byte("```")) {
+		fault.Message = "the line is a Markdown code fence; remove it and its pair"
 	} else if before, _, found := bytes.Cut(text[:ends[fault.Line]], []byte(":\u00a0")); found {
 		fault.Line, fault.Message = 1+bytes.Count(before, []byte("\n")), "a no-break space follows the colon, where YAML needs a plain one"
 	}

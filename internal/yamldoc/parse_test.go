@@ -75,6 +75,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"a:\n  b: 1\n  c: 2\n d: 3\n", "line 4: did not find expected key"},
 		{"a: 1\nb:\u00a0x\nc: 2\n", "line 2: a no-break space"},
 		{"a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n", "merge conflict"},
+		{"```yaml\na: 1\n```\n", "line 1: the line is a Markdown code fence"},
 		{"a: 1\nb: *hunter2\n", "line 2: a value starts with *"},
 		{"a: {{ b }}\n", "line 1: a key is a list or a mapping"},
 		{"a: 1\nb: caf\xe9\n", "line 2: "},
