@@ -32,8 +32,8 @@ func (c choice[T]) Set(word string) error {
 	return nil
 }
 
-func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...string) {
-	cmd.Flags().Var(choice[T]{value, allowed}, name, usage)
+func addChoice[T ~string](cmd *cobra.Command, value *T, name, shorthand, usage string, allowed ...string) {
+	cmd.Flags().VarP(choice[T]{value, allowed}, name, shorthand, usage)
 	// This fails only for a flag that does not exist or is registered twice.
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -53,9 +53,9 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	flags.StringVar(&f.LiveFile, "live-file", "", "take prior state from a `FILE`: a snapshot, or what gcloud container clusters describe prints")
 	flags.StringArrayVar(&f.TerraformPlans, "terraform-plan", nil, "plan the `FILE` that terraform show -json wrote; may be repeated")
 	flags.StringVar(&f.Settings.KCCVersion, "kcc-version", "", "Config Connector `RELEASE`, such as 1.150 (default 1.155)")
-	addChoice(cmd, &f.Settings.ApplyMode, "apply-mode", "how manifests are applied (default server-side)",
+	addChoice(cmd, &f.Settings.ApplyMode, "apply-mode", "", "how manifests are applied (default server-side)",
 		string(config.ServerSide), string(config.ClientSide))
-	addChoice(cmd, &f.failOn, "fail-on", "exit with 1 on a new finding of this severity or worse", "error", "warning", "never")
+	addChoice(cmd, &f.failOn, "fail-on", "", "exit with 1 on a new finding of this severity or worse", "error", "warning", "never")
 	return f
 }
 

@@ -49,7 +49,7 @@ func newLintCommand() *cobra.Command {
 // reporting makes a command plan and print the result.
 func reporting(cmd *cobra.Command, flags *planFlags) *cobra.Command {
 	format := "text"
-	addChoice(cmd, &format, "output", "output format", "text", "markdown", "json", "sarif")
+	addChoice(cmd, &format, "output", "o", "output format", "text", "markdown", "json", "sarif")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options, err := flags.options(cmd, paths)
 		if err != nil {

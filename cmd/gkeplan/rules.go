@@ -14,7 +14,7 @@ import (
 )
 
 func newRulesCommand() *cobra.Command {
-	var output string
+	output := "text"
 	command := &cobra.Command{
 		Use:   "rules",
 		Short: "List the rules",
@@ -23,17 +23,15 @@ func newRulesCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			catalogue := check.Sorted(rules.Catalogue())
 			switch output {
-			case "text":
-				return listRules(command.OutOrStdout(), catalogue)
 			case "markdown":
 				return check.Reference(command.OutOrStdout(), catalogue)
 			case "json":
 				return encodeRules(command.OutOrStdout(), catalogue)
 			}
-			return fmt.Errorf("--output is %q, not text, markdown or json", output)
+			return listRules(command.OutOrStdout(), catalogue)
 		},
 	}
-	command.Flags().StringVarP(&output, "output", "o", "text", "text, markdown or json")
+	addChoice(command, &output, "output", "o", "output format", "text", "markdown", "json")
 	return command
 }
 

@@ -4,12 +4,10 @@ package engine
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/check"
+	"github.com/gkeplan/gkeplan/internal/parallel"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/policy"
 )
@@ -35,16 +33,7 @@ func Plan(options Options, work ...check.Work) *plan.Plan {
 	}
 
 	verdicts := make([]verdict, len(tasks))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(tasks)); i = next.Add(1) - 1 {
-				verdicts[i] = options.judge(tasks[i]())
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(tasks, func(i int, task check.Task) { verdicts[i] = options.judge(task()) })
 
 	for _, verdict := range verdicts {
 		result.Checked += verdict.checked

@@ -3,13 +3,11 @@ package load
 import (
 	"cmp"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/parallel"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/source"
 )
@@ -24,8 +22,8 @@ func Read(pair *source.Pair, cfg *config.Config) (*Change, error) {
 	if pair.Base != nil {
 		sides = append(sides, base)
 	}
-	inParallel(sides, (*side).list)
-	inParallel(slices.Concat(head.candidates, base.candidates), func(c candidate) {
+	parallel.Each(sides, func(_ int, s *side) { s.list() })
+	parallel.Each(slices.Concat(head.candidates, base.candidates), func(_ int, c candidate) {
 		if files.stopped() == nil {
 			files.get(c.Name)
 		}
@@ -33,7 +31,7 @@ func Read(pair *source.Pair, cfg *config.Config) (*Change, error) {
 	if err := files.stopped(); err != nil {
 		return nil, err
 	}
-	inParallel(sides, (*side).findOverlays)
+	parallel.Each(sides, func(_ int, s *side) { s.findOverlays() })
 	head.gather(base)
 	if pair.Base != nil {
 		base.gather(head)
@@ -151,16 +149,3 @@ func mergeGaps(gaps []plan.Gap) []plan.Gap {
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-func inParallel[T any](items []T, work func(T)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				work(items[i])
-			}
-		})
-	}
-	workers.Wait()
-}
