@@ -197,8 +197,9 @@ func FuzzRun(f *testing.F) {
 	f.Add(list("writePlan: 'true'", cluster, pool("nodeCount: 4"), stored(f, baselineV1)))
 	f.Add(list("ruleSets: security", cluster, stored(f, "../testdata/live/snapshot-v1.yaml")))
 	f.Add(`{"kind": "ResourceList", "items": [{"kind": "Kptfile", "pipeline": {"mutators": [{"image": "apply-setters", "configMap": {"a": "b"}}]}}, null], "results": [1]}`)
-	f.Chdir(f.TempDir())
+	empty := f.TempDir()
 	f.Fuzz(func(t *testing.T, input string) {
+		t.Chdir(empty)
 		if strings.Contains(input, "path:") && strings.Contains(input, "functionConfig") && strings.Contains(input, "..") {
 			t.Skip("the config could name a folder outside the test's")
 		}

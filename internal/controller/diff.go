@@ -71,7 +71,7 @@ func (d *Diff) fields(fields []*Field, old, config tree.Object) (after tree.Obje
 			continue
 		}
 		if !differs {
-			after, differs = make(tree.Object, len(old)), true
+			after, differs = make(tree.Object, max(len(old), len(config))), true
 			maps.Copy(after, old)
 		}
 		if after[f.Name] = value; value == nil {

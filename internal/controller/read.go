@@ -37,7 +37,7 @@ type reader struct {
 }
 
 func (r reader) fields(fields []*Field, object, remembered tree.Object) tree.Object {
-	state := tree.Object{}
+	state := make(tree.Object, min(len(fields), len(object)))
 	for _, f := range fields {
 		var value any
 		switch {

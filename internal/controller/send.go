@@ -9,7 +9,7 @@ import (
 
 // Encode turns a declaration into the API object that a create request carries.
 func (p *Profile) Encode(config tree.Object, address gke.Address) tree.Object {
-	object := tree.Object{}
+	object := make(tree.Object, len(config))
 	encodeFields(p.Root.Fields, config, object, object)
 	p.Finish(object, config, address)
 	return object
@@ -93,7 +93,7 @@ func (f *Field) encodeScalar(declared any) any {
 }
 
 func (f *Field) encodeBlock(block, root tree.Object) tree.Object {
-	object := tree.Object{}
+	object := make(tree.Object, len(block))
 	if f.Is(Switched) {
 		object["enabled"] = true
 	}

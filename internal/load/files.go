@@ -20,6 +20,8 @@ import (
 type files struct {
 	pair  *source.Pair
 	known sync.Map
+	// peers holds, for each kind, the object that was read last.
+	peers sync.Map
 	budget
 }
 
@@ -57,30 +59,46 @@ func (f *files) changed(name string) bool {
 
 func (f *files) read(name string) (base, head *file) {
 	headData, headErr := f.pair.Head.Read(name)
-	head = f.parse(f.pair.Head, name, headData, headErr)
+	headText := yamldoc.Text(headData)
+	head = f.parse(f.pair.Head, name, headText, headErr)
+	for _, o := range head.objects {
+		f.shareWithPeer(o)
+	}
 	if f.pair.Base == nil || headErr == nil && f.pair.Base.Holds(name, headData) {
 		return head, head
 	}
 	baseData, baseErr := f.pair.Base.Read(name)
-	if fmt.Sprint(baseErr) == fmt.Sprint(headErr) && bytes.Equal(yamldoc.Text(baseData), yamldoc.Text(headData)) {
+	baseText := yamldoc.Text(baseData)
+	if fmt.Sprint(baseErr) == fmt.Sprint(headErr) && bytes.Equal(baseText, headText) {
 		return head, head
 	}
-	base = f.parse(f.pair.Base, name, baseData, baseErr)
+	base = f.parse(f.pair.Base, name, baseText, baseErr)
+	// Most edits leave the objects of a file in their order, and most of each as it was.
+	for i, old := range base.objects[:min(len(base.objects), len(head.objects))] {
+		old.shareWith(head.objects[i])
+	}
 	if len(base.objects)+len(head.objects) > 0 {
 		base.err, head.err = cmp.Or(base.err, base.foreignErr), cmp.Or(head.err, head.foreignErr)
 	}
 	return base, head
 }
 
-func (f *files) parse(from *source.Tree, name string, data []byte, readErr error) *file {
+// shareWithPeer lets the objects of a fleet, which are much alike, keep what they have in common only once.
+func (f *files) shareWithPeer(o *Object) {
+	if peer, found := f.peers.Load(o.Kind); found {
+		o.shareWith(peer.(*Object))
+	}
+	f.peers.Store(o.Kind, o)
+}
+
+func (f *files) parse(from *source.Tree, name string, text []byte, readErr error) *file {
 	if errors.Is(readErr, fs.ErrNotExist) {
 		return &file{absent: true}
 	}
-	text := yamldoc.Text(data)
 	result := &file{err: readErr}
 	result.mentionsGKE = bytes.Contains(text, []byte(clusterKind)) || bytes.Contains(text, []byte(poolKind))
 	// Most JSON is some other tool's, and may have comments or be huge.
-	if strings.EqualFold(path.Ext(name), ".json") && data != nil && !bytes.Contains(text, []byte(`apiVersion`)) && !result.mentionsGKE {
+	if strings.EqualFold(path.Ext(name), ".json") && (readErr == nil || len(text) > 0) && !bytes.Contains(text, []byte(`apiVersion`)) && !result.mentionsGKE {
 		if result.err = nil; !json.Valid(text) {
 			result.foreignErr = &yamldoc.Error{Line: 1, Message: "it is not valid JSON"}
 		}

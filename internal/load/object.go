@@ -20,7 +20,7 @@ const (
 type Object struct {
 	APIVersion, Kind, Namespace, Name string
 	// Value is the whole object as the API server would receive it. A placeholder that no setter
-	// filled is a tree.Unknown with the text that was written.
+	// filled is a tree.Unknown with the text that was written. Objects share its parts, so clone it to change it.
 	Value tree.Object
 	// Comments are the ignore directives that were written as comments.
 	Comments []Comment
@@ -156,4 +156,11 @@ func (o *Object) inNamespace(namespace string) *Object {
 func (o *Object) same(other *Object) bool {
 	return o == other || tree.Equal(o.Value, other.Value) &&
 		slices.EqualFunc(o.Comments, other.Comments, func(a, b Comment) bool { return a.Text == b.Text && a.Field == b.Field })
+}
+
+// shareWith drops the parts of a newly parsed object that another holds too. It changes no value.
+func (o *Object) shareWith(other *Object) {
+	if tree.Share(o.Value, other.Value); slices.Equal(o.spots, other.spots) {
+		o.spots = other.spots
+	}
 }

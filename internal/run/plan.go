@@ -13,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/kcc"
 	"github.com/gkeplan/gkeplan/internal/load"
+	"github.com/gkeplan/gkeplan/internal/parallel"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/policy"
 	"github.com/gkeplan/gkeplan/internal/source"
@@ -80,18 +81,21 @@ func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Op
 	if in.terraform.Live, err = in.liveState(ctx); err != nil {
 		return nil, err
 	}
-	return Change(in.change, cfg, in.terraform.Live, options, terraform.Work(pair, in.terraform))
+	return Change(in.change, cfg, in.terraform.Live, options, func() check.Work { return terraform.Work(pair, in.terraform) })
 }
 
 // Change plans objects that are already loaded, and the work of other controllers. state may be nil.
-func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Options, others ...check.Work) (*plan.Plan, error) {
+func Change(change *load.Change, cfg *config.Config, state *gke.Live, options Options, others ...func() check.Work) (*plan.Plan, error) {
 	judge, err := policy.New(rules.Catalogue(), cfg)
 	if err != nil {
 		return nil, err
 	}
+	controllers := append([]func() check.Work{func() check.Work { return kcc.Work(change, state) }}, others...)
+	work := make([]check.Work, len(controllers))
+	parallel.Each(controllers, func(i int, prepare func() check.Work) { work[i] = prepare() })
 	result := engine.Plan(engine.Options{
 		Policy: judge, Lint: change.Base == "", AllowDelete: slices.Concat(cfg.AllowDelete, options.AllowDelete),
-	}, append([]check.Work{kcc.Work(change, state)}, others...)...)
+	}, work...)
 	if change.Base != "" {
 		result.Base = cmp.Or(options.BaseLabel, change.Base)
 	} else if len(options.TerraformPlans) > 0 {

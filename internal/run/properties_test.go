@@ -15,6 +15,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/kcc"
+	"github.com/gkeplan/gkeplan/internal/load"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/source"
@@ -33,19 +34,20 @@ func TestMain(m *testing.M) {
 
 type files = map[string]string
 
+func asBytes(texts files) map[string][]byte {
+	if texts == nil {
+		return nil
+	}
+	data := map[string][]byte{}
+	for name, text := range texts {
+		data[name] = []byte(text)
+	}
+	return data
+}
+
 // planFiles plans files in memory. A nil base lints.
 func planFiles(t rapid.TB, base, head files, options run.Options) *plan.Plan {
 	t.Helper()
-	asBytes := func(texts files) map[string][]byte {
-		if texts == nil {
-			return nil
-		}
-		data := map[string][]byte{}
-		for name, text := range texts {
-			data[name] = []byte(text)
-		}
-		return data
-	}
 	result, err := run.Pair(context.Background(), source.Memory(asBytes(base), asBytes(head)), &config.Config{}, options)
 	if err != nil {
 		t.Fatal(err)
@@ -223,6 +225,31 @@ func TestAnyInputGivesTheSameBytesOnAnyCoresAndNoSecret(t *testing.T) {
 		}
 		if diff := cmp.Diff(outputs[0], outputs[1]); diff != "" || strings.Contains(outputs[0], password) {
 			g.Fatalf("the plans differ, or show the password:\n%s\n%s", diff, outputs[0])
+		}
+	})
+}
+
+// Objects share their parts, so a change to one would show in others.
+func TestPlanningChangesNoManifest(t *testing.T) {
+	forManifests(t, false, func(g generator, options run.Options) {
+		base := g.revision(nil)
+		change, err := load.Files(asBytes(inOneFile(base)), asBytes(inOneFile(g.revision(base))), nil)
+		if err != nil {
+			g.Fatal(err)
+		}
+		before := map[*load.Object]string{}
+		for _, unit := range change.Units {
+			for _, o := range slices.Concat(unit.Base, unit.Head) {
+				before[o] = tree.Format(o.Value)
+			}
+		}
+		if _, err := run.Change(change, &config.Config{}, nil, options); err != nil {
+			g.Fatal(err)
+		}
+		for o, want := range before {
+			if got := tree.Format(o.Value); got != want {
+				g.Fatalf("%s\nbecame\n%s", want, got)
+			}
 		}
 	})
 }

@@ -125,7 +125,7 @@ func (b *Baseline) Load(head map[string][]byte, cfg *config.Config) (*load.Chang
 		}
 		for i, old := range unit.Base {
 			if o := current[old.ID()]; o != nil && o != old {
-				if restore(old.Value, o.Value); tree.Equal(old.Value, stripped(o)) {
+				if old.Value = restored(old.Value, o.Value); tree.Equal(old.Value, stripped(o)) {
 					unit.Base[i] = o
 				}
 			}

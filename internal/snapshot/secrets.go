@@ -61,9 +61,9 @@ func stored(o *load.Object) tree.Object {
 // unfilled follows the text of a placeholder, which is then read as one without its setter comment.
 const unfilled = "${unfilled}"
 
-// restore puts back into a stored object the secrets and placeholders that the head still has.
-func restore(old, current tree.Object) {
-	merge(old, current, func(kept, now any) any {
+// restored returns a stored object with the secrets and placeholders that the head still has.
+func restored(old, current tree.Object) tree.Object {
+	return merge(tree.Clone(old), current, func(kept, now any) any {
 		if text, ok := kept.(tree.Unknown); ok {
 			return tree.Unknown(strings.TrimSuffix(string(text), unfilled))
 		}
@@ -71,7 +71,7 @@ func restore(old, current tree.Object) {
 			return now
 		}
 		return kept
-	})
+	}).(tree.Object)
 }
 
 // merge replaces each scalar of a tree with what choose makes of it and of the other tree's value there.

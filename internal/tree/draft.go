@@ -23,3 +23,22 @@ func (d *Draft) Put(key string, value any) {
 		delete(d.Object, key)
 	}
 }
+
+// Share replaces the parts of own that other has too with other's, which saves memory and makes them
+// quick to compare. It changes own, and reports whether the two are equal.
+func Share(own, other Object) (equal bool) {
+	equal = len(own) == len(other)
+	for key, value := range own {
+		twin, present := other[key]
+		var same bool
+		if child, isObject := value.(Object); isObject && Child(twin, "") != nil {
+			same = Share(child, twin.(Object))
+		} else {
+			same = present && Equal(value, twin)
+		}
+		if equal = equal && same; same {
+			own[key] = twin
+		}
+	}
+	return equal
+}

@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -38,9 +37,20 @@ func NewConverter(size int) *Converter {
 
 // Convert returns a node's value, with aliases and merge keys expanded, and where its parts were written.
 func (c *Converter) Convert(root *yaml.Node) (any, Spots, error) {
-	c.spots, c.path, c.inAlias = slices.Grow(c.spots[:0], 64), c.path[:0], 0
+	c.spots, c.path, c.inAlias = make(Spots, 0, countEntries(root)), c.path[:0], 0
 	value, err := c.entry(root, "", root, 0)
-	return value, slices.Clone(c.spots), err
+	return value, c.spots, err
+}
+
+// countEntries counts a node and the values below it, leaving out what aliases add.
+func countEntries(node *yaml.Node) int {
+	count := 1
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			count += countEntries(child)
+		}
+	}
+	return count
 }
 
 // entry converts a value and records it at the node that introduces it.

@@ -95,5 +95,5 @@ func Plain(text string) any {
 	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) || strings.ContainsAny(text, "xX") {
 		return text
 	}
-	return number
+	return number + 0 // turns -0.0 into 0, as JSON does
 }
