@@ -7,20 +7,28 @@ import (
 	"runtime/metrics"
 )
 
-// roomyHeap is how far the heap may grow before it is collected. With Go's own floor of 4 MiB, a
-// third of a run goes on marking the same manifests again and again.
-const roomyHeap = 140 << 20
+// A run keeps every manifest to its end and discards ten times as much on the way. At Go's own pace,
+// a third of it goes on marking the same manifests again and again.
+const (
+	// roomyHeap is how far any heap may grow before it is collected.
+	roomyHeap = 140 << 20
+	// Each live byte beyond largeHeap earns four more of room, up to maxRoom, so that time stays linear.
+	largeHeap = 64 << 20
+	maxRoom   = 1 << 30
 
-const runtimeFloor = 4 << 20
+	runtimeFloor = 4 << 20
+)
 
-// paceCollector lets the heap grow to roomyHeap, or to twice what is live if that is more. It renews
-// itself after each collection, and gives way to the user's own GOGC.
+// paceCollector sets when the next collection starts. It renews itself after each one, and gives
+// way to the user's own GOGC.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(100, int(100*roomyHeap/max(live[0].Value.Uint64(), runtimeFloor))-100))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), runtimeFloor)
+	room := max(live, roomyHeap-live, min(4*(live-largeHeap), maxRoom))
+	debug.SetGCPercent(int(100 * room / live))
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
