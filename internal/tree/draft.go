@@ -28,8 +28,8 @@ func (d *Draft) Put(key string, value any) {
 // quick to compare. It changes own, and reports whether the two are equal.
 func Share(own, other Object) (equal bool) {
 	equal = len(own) == len(other)
-	for key, value := range own {
-		twin, present := other[key]
+	for key, twin := range other {
+		value, present := own[key]
 		var same bool
 		if child, isObject := value.(Object); isObject && Child(twin, "") != nil {
 			same = Share(child, twin.(Object))
@@ -37,6 +37,7 @@ func Share(own, other Object) (equal bool) {
 			same = present && Equal(value, twin)
 		}
 		if equal = equal && same; same {
+			delete(own, key) // or Go grows a full map, although the key is there
 			own[key] = twin
 		}
 	}
