@@ -31,7 +31,7 @@ func TestLive(t *testing.T) {
 	t.Setenv("RUNNER_TEMP", t.TempDir())
 	gkeplan("action", "--base", "HEAD").want(t, 0, "1 drifted")
 
-	server.Intercept = func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true }
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true })
 	gkeplan("plan", "--base", "HEAD", "--live").want(t, 2, "403 Denied", "container.clusters.get", "!create")
 	gkeplan("snapshot", "gke", "--live").want(t, 2, "403 Denied", "!Wrote")
 	t.Setenv("INPUT_LIVE_FALLBACK", "true")

@@ -154,13 +154,13 @@ func TestAFailureIsNeverAnAbsence(t *testing.T) {
 			t.Parallel()
 			server, targets := fleet(t, 1)
 			var requests atomic.Int64
-			server.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+			server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 				if strings.Contains(r.URL.Path, test.path) {
 					requests.Add(1)
 					test.answer(w, r)
 				}
 				return strings.Contains(r.URL.Path, test.path)
-			}
+			})
 			options := server.Options()
 			options.Timeout = 10 * time.Second
 			_, err := live.Read(t.Context(), targets, *options)
@@ -177,7 +177,7 @@ func TestAFailureIsNeverAnAbsence(t *testing.T) {
 
 func TestAHangTimesOut(t *testing.T) {
 	server, targets := fleet(t, 2)
-	server.Intercept = func(w http.ResponseWriter, r *http.Request) bool { hang(w, r); return true }
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool { hang(w, r); return true })
 	options := server.Options()
 	options.Timeout = 200 * time.Millisecond
 	if _, err := live.Read(t.Context(), targets, *options); err == nil || !strings.Contains(err.Error(), "and 1 more: timed out; --live-timeout is 200ms") {
@@ -188,7 +188,7 @@ func TestAHangTimesOut(t *testing.T) {
 func TestAnInterruptIsNoFallback(t *testing.T) {
 	server, targets := fleet(t, 1)
 	ctx, interrupt := context.WithCancel(t.Context())
-	server.Intercept = func(w http.ResponseWriter, r *http.Request) bool { interrupt(); hang(w, r); return true }
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool { interrupt(); hang(w, r); return true })
 	options := server.Options()
 	options.Fallback = true
 	if _, err := live.Read(ctx, targets, *options); !errors.Is(err, context.Canceled) {
@@ -204,13 +204,13 @@ func TestRecoversFromPassingFailures(t *testing.T) {
 	failures <- refusing(500)
 	failures <- reset
 	close(failures)
-	server.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		fail, left := <-failures
 		if left {
 			fail(w, r)
 		}
 		return left
-	}
+	})
 	options := server.Options()
 	options.Timeout = 10 * time.Second
 	if state := mustRead(t, targets, options); len(state.Clusters) != 1 {
@@ -236,7 +236,7 @@ func TestNamesStayNames(t *testing.T) {
 
 func BenchmarkRead200ClustersAt100ms(b *testing.B) {
 	server, targets := fleet(b, 200)
-	server.Intercept = func(http.ResponseWriter, *http.Request) bool { time.Sleep(100 * time.Millisecond); return false }
+	server.Intercept(func(http.ResponseWriter, *http.Request) bool { time.Sleep(100 * time.Millisecond); return false })
 	for b.Loop() {
 		if state := mustRead(b, targets, server.Options()); len(state.Clusters) != len(targets) {
 			b.Fatalf("read %d clusters", len(state.Clusters))

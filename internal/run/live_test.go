@@ -147,7 +147,7 @@ func TestWhatOnlyLiveStateTells(t *testing.T) {
 
 func TestFallbackIsSaidForEachResource(t *testing.T) {
 	options, server := running(t, replacing(), replacing("maxNodeCount: 9", "maxNodeCount: 8"))
-	server.Intercept = func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true }
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true })
 	if _, err := run.Plan(t.Context(), options); err == nil {
 		t.Error("403 gives a plan")
 	}

@@ -79,7 +79,7 @@ func TestTerraformSourceAgainstLiveState(t *testing.T) {
 
 func TestTerraformNeverTakesARefusalForAnAbsence(t *testing.T) {
 	options, server := terraformAgainstGKE(t, replacing(), replacing())
-	server.Intercept = func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true }
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool { gketest.Refuse(w, 403, "Denied."); return true })
 	if _, err := run.Plan(t.Context(), options); err == nil {
 		t.Error("it was planned")
 	}

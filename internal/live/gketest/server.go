@@ -26,14 +26,16 @@ const groupsPerPage = 5
 // Server answers reads, and fails its test on any other request.
 type Server struct {
 	URL string
-	// Intercept, if set, sees each request first, and reports whether it has answered.
-	Intercept func(w http.ResponseWriter, r *http.Request) bool
 
-	answers  map[string]any
-	groups   map[string][]any
-	mutex    sync.Mutex
-	requests []string
+	answers   map[string]any
+	groups    map[string][]any
+	mutex     sync.Mutex
+	requests  []string
+	intercept Interceptor
 }
+
+// Interceptor sees each request first, and reports whether it has answered.
+type Interceptor func(w http.ResponseWriter, r *http.Request) bool
 
 // New serves a live file of the complete form. It may also hold serverConfig and operations, which
 // every location then answers with.
@@ -59,14 +61,22 @@ func New(t testing.TB, liveFile []byte) *Server {
 		}
 		s.mutex.Lock()
 		s.requests = append(s.requests, r.URL.Path)
+		intercept := s.intercept
 		s.mutex.Unlock()
-		if s.Intercept == nil || !s.Intercept(w, r) {
+		if intercept == nil || !intercept(w, r) {
 			s.serve(w, r)
 		}
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// Intercept applies to the requests from now on.
+func (s *Server) Intercept(intercept Interceptor) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.intercept = intercept
 }
 
 // Options reach the server.
