@@ -10,6 +10,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/interpreter"
 
 	"github.com/gkeplan/gkeplan/internal/check"
 	"github.com/gkeplan/gkeplan/internal/config"
@@ -120,6 +121,10 @@ func (r *teamRule) check(p *check.Pass) {
 // evaluate returns true, false, or something else if the answer is unknown or has been reported.
 func (r *teamRule) evaluate(p *check.Pass, e *expression) ref.Val {
 	result, _, err := e.program.Eval(variables(p, types.NullValue))
+	if _, tooCostly := errors.AsType[interpreter.EvalCancelledError](err); tooCostly {
+		p.ReportField("", "the policy could not be evaluated within the cost limit of %d", costLimit).Remedy("Nest fewer loops, or narrow the policy's match.")
+		return result
+	}
 	if err != nil {
 		// A policy that reads into an object that does not exist has nothing to say about the resource.
 		result, _, err = e.program.Eval(variables(p, unknown()))

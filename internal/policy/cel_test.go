@@ -34,7 +34,7 @@ func TestExpressions(t *testing.T) {
 		"object.spec.count":                                      "not true or false",
 		"object.spec[object.spec.token] == 1":                    "no such key: (sensitive)",
 		"object.spec[object.spec.password.value] == 1":           "could not be evaluated",
-		costly: "cost limit",
+		costly: "cost limit of 1000000",
 	} {
 		r := resourceOf(tree.Object{
 			"count": 3.0, "share": 0.5, "zone": tree.Unknown("${zone}"),
