@@ -162,6 +162,9 @@ func (d *Diff) blocks(f *Field, old, next []any) (any, bool) {
 		d.indexes = append(d.indexes, listIndex{f, i})
 		value, changed := d.fields(f.Fields, tree.Child(before, ""), tree.Child(item, ""))
 		d.indexes = d.indexes[:len(d.indexes)-1]
+		if value == nil {
+			value = tree.Object{}
+		}
 		after[i], differs = value, differs || changed
 	}
 	if !f.Is(Unordered) && len(old) == len(next) {

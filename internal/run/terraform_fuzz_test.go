@@ -2,26 +2,30 @@ package run_test
 
 import (
 	"bytes"
+	"context"
+	"encoding/json"
 	"io"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"pgregory.net/rapid"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/render"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/source"
+	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
 // terraformSeeds returns the files of the cases that a pattern names.
-func terraformSeeds(f *testing.F, pattern string) (seeds []map[string][]byte) {
+func terraformSeeds(t testing.TB, pattern string) (seeds []map[string][]byte) {
 	names, _ := filepath.Glob(terraformCases + pattern + ".txtar")
 	for _, name := range names {
 		archive, err := txtar.ParseFile(name)
 		if err != nil {
-			f.Fatal(err)
+			t.Fatal(err)
 		}
 		seed := map[string][]byte{}
 		for _, file := range archive.Files {
@@ -50,14 +54,47 @@ func FuzzTerraformPlan(f *testing.F) {
 	for _, seed := range terraformSeeds(f, "recorded/*") {
 		f.Add(seed["plan.json"])
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		result, err := run.Pair(t.Context(), source.Memory(nil, map[string][]byte{}), &config.Config{},
-			run.Options{TerraformPlans: []string{"-"}, Stdin: bytes.NewReader(data)})
-		if err == nil {
-			err = render.JSON(io.Discard, result)
+	f.Fuzz(func(t *testing.T, data []byte) { plansOrNamesTheInput(t, data) })
+}
+
+// Changing bytes seldom leaves valid JSON, so this swaps whole values of real plans for others.
+func TestAMisshapenTerraformPlanNeverPanics(t *testing.T) {
+	seeds := terraformSeeds(t, "recorded/*")
+	strangers := rapid.SampledFrom([]any{nil, true, "", "x", -1.0, []any{}, []any{nil}, []any{"x"}, []any{tree.Object{}}, tree.Object{}})
+	rapid.Check(t, func(t *rapid.T) {
+		var document tree.Object
+		if err := json.Unmarshal(seeds[rapid.IntRange(0, len(seeds)-1).Draw(t, "seed")]["plan.json"], &document); err != nil {
+			t.Fatal(err)
 		}
-		if err != nil && !strings.HasPrefix(err.Error(), source.Stdin) {
-			t.Error(err)
+		var swap func(value any) any
+		swap = func(value any) any {
+			if rapid.Uint32().Draw(t, "dice")%37 == 17 {
+				return tree.Clone(strangers.Draw(t, "stranger"))
+			}
+			for _, key := range tree.Keys(tree.Child(value, "")) {
+				value.(tree.Object)[key] = swap(value.(tree.Object)[key])
+			}
+			for i, item := range tree.List(value, "") {
+				value.([]any)[i] = swap(item)
+			}
+			return value
 		}
+		for _, resource := range tree.List(document, "resource_changes") {
+			for _, part := range []string{"before", "after", "after_unknown", "after_sensitive"} {
+				tree.Child(resource, "change")[part] = swap(tree.Child(resource, "change")[part])
+			}
+		}
+		plansOrNamesTheInput(t, []byte(tree.Format(document)))
 	})
+}
+
+func plansOrNamesTheInput(t rapid.TB, data []byte) {
+	result, err := run.Pair(context.Background(), source.Memory(nil, map[string][]byte{}), &config.Config{},
+		run.Options{TerraformPlans: []string{"-"}, Stdin: bytes.NewReader(data)})
+	if err == nil {
+		err = render.JSON(io.Discard, result)
+	}
+	if err != nil && !strings.HasPrefix(err.Error(), source.Stdin) {
+		t.Error(err)
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/tree"
 	"github.com/gkeplan/gkeplan/rules"
 )
 
@@ -209,5 +210,15 @@ func TestTerraformLimits(t *testing.T) {
 				t.Errorf("want %q in %.300s", test.want, got)
 			}
 		})
+	}
+}
+
+func TestAnEmptyInlinePoolIsPlanned(t *testing.T) {
+	dir := t.TempDir()
+	putCaseFile(t, dir, "plan.json", []byte(`{"format_version":"1.2","resource_changes":[{"address":"google_container_cluster.main","mode":"managed",
+		"type":"google_container_cluster","name":"main","change":{"actions":["create"],"after":{"name":"main","location":"us-east1","node_pool":[{}]}}}]}`))
+	result := mustPlan(t, run.Options{Dir: dir, TerraformPlans: []string{"plan.json"}})
+	if pools := tree.List(result.Resources[0].Calls[0].Body, "cluster.nodePools"); len(pools) != 1 {
+		t.Errorf("got the pools %v", pools)
 	}
 }
