@@ -7,7 +7,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/load"
-	"github.com/gkeplan/gkeplan/internal/parallel"
 	"github.com/gkeplan/gkeplan/internal/tree"
 )
 
@@ -49,11 +48,11 @@ func newScope(unit *load.Unit, objects []*load.Object, base *scope, live *gke.Li
 		}
 	}
 	for _, kind := range []string{clusterKind, poolKind} {
-		parallel.Each(s.manifests, func(_ int, m *manifest) {
+		for _, m := range s.manifests {
 			if m.Kind == kind {
 				m.locate(base, live)
 			}
-		})
+		}
 	}
 	return s
 }

@@ -76,7 +76,7 @@ func followMoves(units []revisions[scope], notes map[*manifest][]plan.Finding) (
 	arrivals := map[identity][]*scope{}
 	for _, unit := range units {
 		for id := range unit.now.objects {
-			if len(units) > 1 && unit.old.objects[id] == nil {
+			if len(unit.old.objects) == 0 || unit.old.objects[id] == nil {
 				arrivals[id] = append(arrivals[id], unit.now)
 			}
 		}
@@ -108,42 +108,24 @@ func followMoves(units []revisions[scope], notes map[*manifest][]plan.Finding) (
 // findRivals reports each object that manages the same GKE resource as an earlier one, and
 // returns the first for every address.
 func findRivals(units []revisions[scope], side func(revisions[scope]) *scope, notes map[*manifest][]plan.Finding) map[gke.Address]*manifest {
-	count := 0
+	first := map[gke.Address]*manifest{}
 	for _, unit := range units {
-		count += len(side(unit).manifests)
-	}
-	first := make(map[gke.Address]*manifest, count)
-	for _, unit := range units {
-		// laterInUnit holds this unit's first object where an earlier unit has the first of all.
-		laterInUnit := map[gke.Address]*manifest{}
+		inUnit := map[gke.Address]*manifest{}
 		manifests := slices.SortedFunc(slices.Values(side(unit).manifests), func(a, b *manifest) int {
 			return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 		})
 		for _, m := range manifests {
-			earliest := first[m.address]
-			if earliest == nil {
-				first[m.address] = m
-				continue
-			}
-			rival := laterInUnit[m.address]
-			if earliest.scope == m.scope {
-				rival = earliest
-			} else if rival == nil {
-				laterInUnit[m.address] = m
-			}
 			finding := plan.Finding{Rule: "managed-twice", Field: "metadata.name"}
-			switch {
-			case !m.settled():
-				continue
-			case rival != nil:
+			if rival := inUnit[m.address]; rival != nil && m.settled() {
 				finding.Message = rival.ID() + " manages " + m.address.String() + " too, so the two undo each other's calls"
-			case m.address.Complete() && !m.projectAssumed:
+			} else if rival := first[m.address]; rival != nil && m.settled() && m.address.Complete() && !m.projectAssumed {
 				finding.Severity = plan.Warning
-				finding.Message = earliest.ID() + " in the unit " + earliest.scope.unit + " manages " + m.address.String() + " too"
-			default:
-				continue
+				finding.Message = rival.ID() + " in the unit " + rival.scope.unit + " manages " + m.address.String() + " too"
 			}
-			notes[m] = append(notes[m], finding)
+			if finding.Message != "" {
+				notes[m] = append(notes[m], finding)
+			}
+			inUnit[m.address], first[m.address] = cmp.Or(inUnit[m.address], m), cmp.Or(first[m.address], m)
 		}
 	}
 	return first
