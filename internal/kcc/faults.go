@@ -153,14 +153,15 @@ func (o *object) endLoop(change controller.Change) (string, *plan.Fix) {
 		return remedy, &plan.Fix{Add: added}
 	case !writes(o.now.Value, change.Source):
 		return "Set " + f.Key + " to what GKE returns, or remove the block around it.", nil
-	case tree.IsZero(change.Before) && f.Fields == nil && !f.Is(controller.Required):
-		// Removing the field is safe only if nothing else in its block is lost with it.
-		if parent, _ := tree.Split(f.Path); slices.ContainsFunc(o.now.siblings(parent), func(other *controller.Field) bool { return other.Is(controller.Required) }) {
-			return "Remove " + f.Key + ": GKE does not keep it.", &plan.Fix{Remove: true}
-		}
-		return "Remove " + f.Key + ": GKE does not keep it.", nil
 	case tree.IsZero(change.Before):
-		return "Remove " + f.Key + ": GKE does not keep it.", nil
+		remedy := "Remove " + f.Key + ": GKE does not keep it."
+		// Removing the field is safe only if nothing else in its block is lost with it.
+		parent, _ := tree.Split(f.Path)
+		isRequired := func(field *controller.Field) bool { return field.Is(controller.Required) }
+		if f.Fields == nil && !isRequired(f) && slices.ContainsFunc(o.now.siblings(parent), isRequired) {
+			return remedy, &plan.Fix{Remove: true}
+		}
+		return remedy, nil
 	}
 	return "Write the value exactly as GKE returns it, or leave " + f.Key + " out.", nil
 }
