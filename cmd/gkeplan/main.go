@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ const (
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 func main() {
+	runtime.MemProfileRate = 0 // a dependency links the heap profiler, whose samples nothing reads
 	paceCollector()
 	os.Exit(execute())
 }
