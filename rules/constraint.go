@@ -27,10 +27,6 @@ type constraint struct {
 	evidence evidence
 	// reason ends the message, and remedy replaces the one made from the row.
 	reason, remedy string
-
-	// scope and key are the object and its key without which the feature is off. newTable sets them.
-	scope scope
-	key   string
 }
 
 // scope is an object that holds settings.
@@ -42,7 +38,13 @@ const (
 	nodeScope
 )
 
-func (s subject) firstKey() (scope, string) {
+// gate is an object and its key, without which a feature is off.
+type gate struct {
+	scope scope
+	key   string
+}
+
+func (s subject) gate() gate {
 	within := clusterScope
 	path := s.path
 	if s.ofPool {
@@ -52,7 +54,7 @@ func (s subject) firstKey() (scope, string) {
 		within, path = nodeScope, rest
 	}
 	key, _, _ := strings.Cut(path, ".")
-	return within, key
+	return gate{within, key}
 }
 
 func (feature condition) needs(other condition, e evidence) constraint {
@@ -111,20 +113,43 @@ func advised(link string) evidence { return evidence{severity: plan.Warning, lin
 type constraintTable func() constraintIndex
 
 // constraintIndex keeps apart the rows that are about a cluster alone, so that pools skip them.
-type constraintIndex struct{ ofClusters, ofPools []constraint }
+type constraintIndex struct{ ofClusters, ofPools []gatedRows }
+
+// gatedRows are neighbouring rows that one look-up rules out, which keeps a large fleet fast.
+type gatedRows struct {
+	gate
+	rows []constraint
+}
 
 func newTable(rows func() []constraint) constraintTable {
 	return sync.OnceValue(func() (index constraintIndex) {
 		for _, row := range rows() {
-			row.scope, row.key = row.feature.firstKey()
 			if slices.ContainsFunc(row.conditions(), func(c condition) bool { return c.ofPool }) {
-				index.ofPools = append(index.ofPools, row)
+				index.ofPools = appendRow(index.ofPools, row)
 			} else {
-				index.ofClusters = append(index.ofClusters, row)
+				index.ofClusters = appendRow(index.ofClusters, row)
 			}
 		}
 		return index
 	})
+}
+
+func appendRow(groups []gatedRows, row constraint) []gatedRows {
+	gate := row.feature.gate()
+	if len(groups) == 0 || groups[len(groups)-1].gate != gate {
+		groups = append(groups, gatedRows{gate: gate})
+	}
+	last := &groups[len(groups)-1]
+	last.rows = append(last.rows, row)
+	return groups
+}
+
+func (index constraintIndex) rows() []constraint {
+	var rows []constraint
+	for _, group := range slices.Concat(index.ofClusters, index.ofPools) {
+		rows = append(rows, group.rows...)
+	}
+	return rows
 }
 
 func (c constraint) conditions() []condition {
@@ -145,19 +170,21 @@ func (t constraintTable) check(p *rulekit.Pass) {
 	}
 }
 
-func (s site) check(rows []constraint) {
+func (s site) check(groups []gatedRows) {
 	objects := s.objects()
-	for i := range rows {
-		row := &rows[i]
-		// One look-up rules out nearly every row, which keeps a large fleet fast.
-		if objects[row.scope][row.key] != nil && s.declares(&row.feature) {
-			s.checkRow(row)
+	for _, group := range groups {
+		if objects[group.scope][group.key] == nil {
+			continue
+		}
+		for i := range group.rows {
+			s.checkRow(&group.rows[i])
 		}
 	}
 }
 
 func (s site) checkRow(row *constraint) {
-	if row.newOnly && !isNew(s.Pass) {
+	isExempt := row.newOnly && !isNew(s.Pass)
+	if isExempt || !s.has(&row.feature) {
 		return
 	}
 	var grounds []rulekit.Fact
@@ -168,6 +195,20 @@ func (s site) checkRow(row *constraint) {
 		}
 		grounds = append(grounds, fact)
 	}
+	var other rulekit.Fact
+	if row.other != nil {
+		other = s.read(row.other.subject)
+		if row.other.holds(other.Value) == row.needed {
+			return
+		}
+	}
+	// Asking the source is slow, so that comes last.
+	if !s.leavesOut(row.feature.subject) {
+		s.reportBreach(row, other, grounds)
+	}
+}
+
+func (s site) reportBreach(row *constraint, other rulekit.Fact, grounds []rulekit.Fact) {
 	feature := s.read(row.feature.subject)
 	if !s.owns(row.feature.subject) {
 		grounds = append(grounds, feature)
@@ -176,10 +217,6 @@ func (s site) checkRow(row *constraint) {
 	}
 	message := s.statement(row.feature, feature.Value)
 	if row.other != nil {
-		other := s.read(row.other.subject)
-		if row.other.holds(other.Value) == row.needed {
-			return
-		}
 		grounds = append(grounds, other)
 		message += s.objection(row, other.Value)
 	}
@@ -229,7 +266,7 @@ func (s site) remedy(row *constraint) string {
 // list describes the rows for the reference, by their API paths.
 func (t constraintTable) list() []rulekit.Constraint {
 	var listed []rulekit.Constraint
-	for _, row := range slices.Concat(t().ofClusters, t().ofPools) {
+	for _, row := range t().rows() {
 		text := row.feature.String()
 		switch {
 		case row.other == nil:

@@ -87,8 +87,8 @@ func (s site) stated(subject subject) any {
 	return jsontree.Get(s.Stated["nodeConfig"], rest)
 }
 
-// declares reports whether a feature is written. Asking the source is slow, so that comes last.
-func (s site) declares(feature *condition) bool {
+// has reports whether a feature is there, be it written or a default of the controller's.
+func (s site) has(feature *condition) bool {
 	if !feature.ofPool && !s.owns(feature.subject) {
 		return feature.holds(s.OfCluster(feature.path).Value)
 	}
@@ -96,7 +96,12 @@ func (s site) declares(feature *condition) bool {
 	if value == nil {
 		return feature.holds(false) && s.owns(feature.subject) && s.writesFalse(feature.subject)
 	}
-	return !jsontree.IsUnknown(value) && feature.holds(value) && s.Written(s.pathOf(feature.subject))
+	return !jsontree.IsUnknown(value) && feature.holds(value)
+}
+
+// leavesOut reports whether the resource has a field for a subject, and does not write it.
+func (s site) leavesOut(subject subject) bool {
+	return s.owns(subject) && !s.Written(s.pathOf(subject))
 }
 
 // writesFalse finds a switch that a request leaves out, while it keeps the object around it.
