@@ -12,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 var traits = rulekit.Traits{
@@ -37,11 +38,11 @@ func (Controller) Split(change *unit.Change, live *gke.Live) simulate.Split {
 		}
 	}
 	moves := followMoves(units)
+	var groups []*group
 	for _, d := range units {
-		for _, g := range d.groups(moves) {
-			split.Groups = append(split.Groups, g.outline(change.Base != ""))
-		}
+		groups = append(groups, d.groups(moves)...)
 	}
+	split.Groups = parallel.Map(groups, func(g *group) *simulate.Group { return g.outline(change.Base != "") })
 	return split
 }
 

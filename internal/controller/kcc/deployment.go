@@ -7,6 +7,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 // deployment is one unit at both revisions.
@@ -66,19 +67,19 @@ func (m *manifest) mayBeSameObject(other *manifest) bool {
 	return isSameSpot && mayAgree("metadata.name") && mayAgree("metadata.namespace")
 }
 
-// locate places the manifests of one kind.
+// locate places the manifests of one kind, none of which depends on another.
 func (d *deployment) locate(kind string) {
 	for _, s := range []*scope{d.old, d.now} {
-		for _, m := range s.manifests {
+		parallel.Each(s.manifests, func(_ int, m *manifest) {
 			if m.Kind != kind {
-				continue
+				return
 			}
 			m.parent = m.findParent()
 			m.locate()
 			if d.predecessors[m] != nil {
 				pin(d.predecessors[m], m)
 			}
-		}
+		})
 	}
 }
 

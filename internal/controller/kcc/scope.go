@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/input/krm"
 	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 type identity struct{ kind, namespace, name string }
@@ -73,11 +74,12 @@ func newScope(pair *unit.Pair, objects []*krm.Object, applier unit.Applier, live
 	for _, object := range objects {
 		s.objects[identify(object)] = object
 		if isManifest(object) {
-			m := &manifest{Object: object, crd: crdFor(object.Kind, s.release), scope: s, application: applier.Applies(object)}
+			m := &manifest{Object: object, crd: crdFor(object.Kind, s.release), scope: s}
 			s.manifests = append(s.manifests, m)
 			s.managed[identify(object)] = m
 		}
 	}
+	parallel.Each(s.manifests, func(_ int, m *manifest) { m.application = applier.Applies(m.Object) })
 	return s
 }
 

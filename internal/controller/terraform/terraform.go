@@ -72,8 +72,7 @@ func (c Controller) Split(change *unit.Change, _ *gke.Live) simulate.Split {
 		split.Incomplete = append(split.Incomplete, file.gaps(root.Name)...)
 		split.Groups = append(split.Groups, c.deployment(root, compared).groupOfPlan(file, root.BaseModule, root.HeadModule))
 	}
-	parts := make([]simulate.Split, len(roots))
-	parallel.Each(roots, func(n int, root *unit.Pair) { parts[n] = c.deployment(root, compared).splitSource(root) })
+	parts := parallel.Map(roots, func(root *unit.Pair) simulate.Split { return c.deployment(root, compared).splitSource(root) })
 	for _, part := range parts {
 		split.Add(part)
 	}

@@ -160,8 +160,7 @@ func (f *forest) expand(t *tree, queue []pending) {
 			}
 		}
 		settle, queue = len(added) == 0, waiting
-		children := make([][]pending, len(added))
-		parallel.Each(added, func(i int, n *node) { children[i] = n.children() })
+		children := parallel.Map(added, (*node).children)
 		queue = append(queue, slices.Concat(children...)...)
 	}
 }

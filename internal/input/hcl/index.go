@@ -67,8 +67,7 @@ func (r *renderer) newIndex(revision *unit.Revision) *index {
 	}
 	slices.Sort(x.dirs)
 	x.dirs = slices.Compact(x.dirs)
-	folders := make([]*folder, len(x.dirs))
-	parallel.Each(x.dirs, func(i int, dir string) { folders[i] = x.skimFolder(dir) })
+	folders := parallel.Map(x.dirs, x.skimFolder)
 	for i, dir := range x.dirs {
 		x.folders[dir] = folders[i]
 	}

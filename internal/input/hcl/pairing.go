@@ -34,8 +34,7 @@ func (r *renderer) pairUp(base, head []*deployment) []*pair {
 	}
 	gone = joinMoved(gone, added)
 	all := slices.DeleteFunc(slices.Concat(kept, added, gone), func(p *pair) bool { return !p.mayHoldGKE() })
-	expanded := make([][]*pair, len(all))
-	parallel.Each(all, func(i int, p *pair) { expanded[i] = p.byWorkspace() })
+	expanded := parallel.Map(all, (*pair).byWorkspace)
 	return r.named(slices.Concat(expanded...))
 }
 
@@ -69,8 +68,7 @@ func joinMoved(gone, added []*pair) []*pair {
 	if len(gone) == 0 || len(added) == 0 {
 		return gone
 	}
-	made := make([][]string, len(added))
-	parallel.Each(added, func(i int, p *pair) { made[i] = p.head.identities() })
+	made := parallel.Map(added, func(p *pair) []string { return p.head.identities() })
 	joined := map[*deployment]bool{}
 	for _, old := range gone {
 		identities := old.base.identities()

@@ -26,8 +26,7 @@ func (u *terragruntUnit) file() string { return cmp.Or(u.Stack, path.Join(u.Dir,
 
 func (s *side) outlineTerragrunt(known roles) {
 	repository := terragrunt.Find(s.loader, s.Tree, s.terragruntFiles)
-	s.terragrunt = make([]*terragruntUnit, len(repository.Units))
-	parallel.Each(repository.Units, func(i int, u *terragrunt.Unit) { s.terragrunt[i] = &terragruntUnit{u, u.Outline(), repository} })
+	s.terragrunt = parallel.Map(repository.Units, func(u *terragrunt.Unit) *terragruntUnit { return &terragruntUnit{u, u.Outline(), repository} })
 	for _, template := range repository.Templates {
 		known.shared[template] = true
 	}

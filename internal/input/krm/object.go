@@ -67,6 +67,9 @@ func Index(objects []*Object) map[Identity]*Object {
 	return byID
 }
 
+// AreDistinct reports whether no two of the objects share an identity.
+func AreDistinct(objects []*Object) bool { return len(Index(objects)) == len(objects) }
+
 // ID is Kind/namespace/name.
 func (o *Object) ID() string {
 	return o.Kind + "/" + o.Namespace + "/" + o.Name

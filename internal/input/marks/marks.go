@@ -45,7 +45,7 @@ func Argo(option string) Mark { return Mark{Tool: "Argo CD", Key: ArgoOptions, V
 // Field returns where the object bears the mark, or "".
 func (m Mark) Field(o *krm.Object) string {
 	holds := func(text string) bool {
-		return slices.ContainsFunc(strings.Split(text, ","), func(value string) bool {
+		return text != "" && slices.ContainsFunc(strings.Split(text, ","), func(value string) bool {
 			value = strings.TrimSpace(value)
 			return value == m.Value || m.Tool == "Flux" && strings.EqualFold(value, m.Value)
 		})

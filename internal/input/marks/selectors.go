@@ -23,6 +23,9 @@ func ClusterSelector(o *krm.Object) (selector, field string) {
 // Duplicates returns the objects that share an identity on one cluster, in order of appearance. Equal
 // copies of an object that is only referred to do not count.
 func Duplicates(objects []*krm.Object) [][]*krm.Object {
+	if krm.AreDistinct(objects) {
+		return nil
+	}
 	type place struct {
 		krm.Identity
 		selector string

@@ -44,6 +44,9 @@ func bySelector(m *match) []*match {
 }
 
 func hasVariants(objects []*krm.Object) bool {
+	if krm.AreDistinct(objects) {
+		return false
+	}
 	selectors := map[krm.Identity]string{}
 	for _, o := range objects {
 		selector, _ := marks.ClusterSelector(o)

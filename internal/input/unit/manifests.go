@@ -25,8 +25,7 @@ func (r *Revision) Manifests() []string {
 // ManifestsAmong returns the files that may hold objects that are kept, by what they mention at either revision.
 func (r *Revision) ManifestsAmong(files []source.File) []string {
 	files = withoutLinkedCopies(files)
-	wanted := make([]bool, len(files))
-	parallel.Each(files, func(i int, found source.File) { wanted[i] = r.mayHoldObjects(found) })
+	wanted := parallel.Map(files, r.mayHoldObjects)
 	var names []string
 	for i, found := range files {
 		if wanted[i] {
