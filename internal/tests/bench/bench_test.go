@@ -23,7 +23,7 @@ type job struct {
 	args []string
 }
 
-// cost is the median wall time and peak memory of a job.
+// cost is the median wall time of a job, and the most memory that any of its runs took.
 type cost struct{ seconds, mebibytes float64 }
 
 func (j job) once(b *testing.B) cost {
@@ -51,7 +51,7 @@ func inTurn(b *testing.B, runs int, jobs ...job) (first, second cost) {
 		}
 	}
 	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-	return cost{median(seconds[0]), median(memory[0])}, cost{median(seconds[1]), median(memory[1])}
+	return cost{median(seconds[0]), slices.Max(memory[0])}, cost{median(seconds[1]), slices.Max(memory[1])}
 }
 
 func binary(b *testing.B) string {
@@ -92,7 +92,7 @@ func BenchmarkAgainstKubeconform(b *testing.B) {
 
 	all := fleet(fleetSize, 0)
 	dir := all.commit(b)
-	compare(b, "lint of the fleet", "1.0", 9, lintOf(b, dir), kubeconform(dir))
+	compare(b, "lint of the fleet", "1.0", 25, lintOf(b, dir), kubeconform(dir))
 	files{"README.md": "# Fleet\n"}.writeTo(b, dir)
 	compare(b, "plan, no GKE file edited", "0.25", 9, planOf(b, dir), kubeconform(dir))
 	all.edited("team-0/c00000/pool-0.yaml", "maxNodeCount: 3", "maxNodeCount: 4").writeTo(b, dir)
