@@ -25,6 +25,7 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
+	preferHugePages(roomyHeap)
 	percent := growthPercent(liveHeap())
 	debug.SetGCPercent(percent)
 	go func() {
