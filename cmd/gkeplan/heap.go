@@ -11,7 +11,7 @@ import (
 // a third of it goes on marking the same manifests again and again.
 const (
 	// roomyHeap is how far any heap may grow before it is collected.
-	roomyHeap = 128 << 20
+	roomyHeap = 120 << 20
 	// Each live byte beyond largeHeap earns four more of room, up to maxRoom, so that time stays linear.
 	largeHeap = 96 << 20
 	maxRoom   = 384 << 20
