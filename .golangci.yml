@@ -6,7 +6,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # Users' kustomizations still have the fields that kustomize has deprecated.
-      - path: internal/input/kustomize/(kustomization|patch)\.go
+      - path: internal/render/kustomize/(kustomization|patch)\.go
         text: "SA1019: k\\.(CommonLabels|Patches)"
 formatters:
   enable: [gofmt]

@@ -7,16 +7,16 @@ import (
 	"path"
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/input/kustomize"
+	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/input"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/snapshot"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/snapshot"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // load compares the items with Git if the config names a base, or else with the package's baseline, if any.

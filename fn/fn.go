@@ -13,9 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Run reads a ResourceList from in and writes it to out with its results, even if it returns an error.

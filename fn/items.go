@@ -10,16 +10,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/kpt"
+	"github.com/gkeplan/gkeplan/internal/render/kpt"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/gke/live"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/snapshot"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/snapshot"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 const (

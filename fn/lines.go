@@ -6,10 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // document is one document of a file.

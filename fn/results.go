@@ -9,11 +9,11 @@ import (
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/snapshot"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/snapshot"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 const noBaseline = "There is no baseline, so the objects were only linted. For a plan, set base in the function's config or run gkeplan snapshot."

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/github"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 func newActionCommand() *cobra.Command {

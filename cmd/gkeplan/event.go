@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/github"
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // planEvent reads the plan file if there is one, and otherwise plans against the given base or the event's.

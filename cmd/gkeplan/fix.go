@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/fix"
 	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 func newFixCommand() *cobra.Command {

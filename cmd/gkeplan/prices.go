@@ -19,10 +19,10 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke/live"
 	"github.com/gkeplan/gkeplan/internal/gke/machine"
 	"github.com/gkeplan/gkeplan/internal/gke/prices"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // refreshTimeout bounds reading the whole catalog, which is some tens of megabytes.

@@ -3,18 +3,18 @@ package input
 import (
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/input/argo"
-	"github.com/gkeplan/gkeplan/internal/input/configsync"
-	"github.com/gkeplan/gkeplan/internal/input/flux"
-	"github.com/gkeplan/gkeplan/internal/input/gitops"
-	"github.com/gkeplan/gkeplan/internal/input/hcl"
-	"github.com/gkeplan/gkeplan/internal/input/helm"
-	"github.com/gkeplan/gkeplan/internal/input/helmfile"
-	"github.com/gkeplan/gkeplan/internal/input/kpt"
-	"github.com/gkeplan/gkeplan/internal/input/kustomize"
-	"github.com/gkeplan/gkeplan/internal/input/pairing"
-	"github.com/gkeplan/gkeplan/internal/input/plain"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/gitops"
+	"github.com/gkeplan/gkeplan/internal/gitops/argo"
+	"github.com/gkeplan/gkeplan/internal/gitops/configsync"
+	"github.com/gkeplan/gkeplan/internal/gitops/flux"
+	"github.com/gkeplan/gkeplan/internal/render/helm"
+	"github.com/gkeplan/gkeplan/internal/render/helmfile"
+	"github.com/gkeplan/gkeplan/internal/render/kpt"
+	"github.com/gkeplan/gkeplan/internal/render/kustomize"
+	"github.com/gkeplan/gkeplan/internal/render/plain"
+	"github.com/gkeplan/gkeplan/internal/tf/roots"
+	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/pairing"
 )
 
 // format is one kind of source.
@@ -39,7 +39,7 @@ var kubernetesFormats = []format{
 
 // terraformFormats take no file from the others, since a manifest that Terraform reads is still one.
 var terraformFormats = []format{
-	{new: hcl.New},
+	{new: roots.New},
 }
 
 // discover finds the units at both revisions.

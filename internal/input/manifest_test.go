@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 func TestWhatIsKept(t *testing.T) {

@@ -5,12 +5,12 @@ package input
 import (
 	"cmp"
 
-	"github.com/gkeplan/gkeplan/internal/input/account"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/fetch"
-	"github.com/gkeplan/gkeplan/internal/input/pairing"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/coverage"
+	"github.com/gkeplan/gkeplan/internal/tree/fetch"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/pairing"
 )
 
 // Options are what reading needs besides the files.
@@ -60,7 +60,7 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 	change := paired.Change()
 	change.Short = options.Short
 
-	ledger := account.New(c, paired.Readers(), oldConfig, cfg)
+	ledger := coverage.New(c, paired.Readers(), oldConfig, cfg)
 	ledger.Settle(change)
 	if options.Survey {
 		change.PassedOver = ledger.PassedOver()

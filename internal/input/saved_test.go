@@ -11,10 +11,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // The tests in this package follow files through to their plan.

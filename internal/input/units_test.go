@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
+	"github.com/gkeplan/gkeplan/internal/config"
 )
 
 const emptyKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: package\n"

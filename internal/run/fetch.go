@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/fetch"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 )
 
 // remote opens the cache of remote sources.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/gke/live"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Snapshot reads from GKE the clusters that open files declare. options.Live must be set.

@@ -11,14 +11,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke/live"
 	"github.com/gkeplan/gkeplan/internal/gke/live/gketest"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/snapshot"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/snapshot"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 var takenAt = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)

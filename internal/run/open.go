@@ -3,10 +3,10 @@ package run
 import (
 	"context"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/input"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // open finds the files. The caller must close the pair.

@@ -5,8 +5,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke/live"
-	"github.com/gkeplan/gkeplan/internal/input/config"
 )
 
 // Options say what to plan.

@@ -7,16 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/controller/terraform"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/input"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/judge"
 	"github.com/gkeplan/gkeplan/internal/judge/describe"
 	"github.com/gkeplan/gkeplan/internal/judge/policy"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/rules"
 )
 

@@ -13,14 +13,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/controller/kcc"
 	"github.com/gkeplan/gkeplan/internal/input"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/source"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // TestMain seeds the property tests. -rapid.seed and -rapid.checks still apply.

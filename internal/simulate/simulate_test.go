@@ -12,11 +12,11 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // toy is the least that a controller can be. It manages one pool, which it is given in the provider's terms.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // Work splits a change into tasks. live may be nil. Of a short change, it leaves out the groups that

@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 var traits = rulekit.Traits{

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // deployment is one unit at both revisions.

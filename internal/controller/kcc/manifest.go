@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/unit"
 
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"

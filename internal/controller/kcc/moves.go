@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 )
 
 // moves is what passes from one unit to another.

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/config"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )

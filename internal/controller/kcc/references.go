@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/hint"

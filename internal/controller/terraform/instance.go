@@ -7,11 +7,11 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // instance is one cluster or pool in one apply.

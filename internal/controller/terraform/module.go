@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // splitSource divides a root module into groups.

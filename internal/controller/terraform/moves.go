@@ -3,8 +3,8 @@ package terraform
 import (
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // blockOf drops the keys of instances from an address.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // origins finds the line that a person would edit to change a field, which may be in a variable file,

@@ -13,9 +13,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // PlanFile is the output of terraform show -json for a plan.

@@ -3,8 +3,8 @@ package terraform
 import (
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // gaps says what the plan as a whole leaves out.

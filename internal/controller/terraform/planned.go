@@ -10,11 +10,11 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // Planning from Terraform's plan, which has chosen the actions and holds the refreshed state.

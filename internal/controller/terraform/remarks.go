@@ -3,9 +3,9 @@ package terraform
 import (
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // reportRemarks turns what evaluating the head came upon into findings, and notes whether Terraform will refuse to plan.

@@ -8,9 +8,9 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // schemas are the two resource types of one provider.

@@ -8,15 +8,15 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 var traits = rulekit.Traits{

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 const triggerField = "lifecycle.replace_triggered_by"

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/config"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 

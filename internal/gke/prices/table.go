@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // FormatVersion is the version of a price file.

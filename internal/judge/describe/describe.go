@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke/prices"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Describer serves one plan. Groups may be described at the same time.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/gke/machine"
-	"github.com/gkeplan/gkeplan/internal/input/config"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"

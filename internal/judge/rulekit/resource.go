@@ -2,9 +2,9 @@
 package rulekit
 
 import (
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 

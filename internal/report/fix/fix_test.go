@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/source"
+	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 const cluster = `apiVersion: container.cnrm.cloud.google.com/v1beta1

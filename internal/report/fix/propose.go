@@ -8,11 +8,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/source"
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // edit is a finding's fix as splices of one file.

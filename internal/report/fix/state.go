@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/config"
-	"github.com/gkeplan/gkeplan/internal/input/krm"
-	"github.com/gkeplan/gkeplan/internal/input/unit"
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // resourceKey is a unit and an ID.

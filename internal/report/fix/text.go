@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gkeplan/gkeplan/internal/input/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 )
 
 var errShape = errors.New("the value is written in a form that cannot be edited in place")

@@ -10,8 +10,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
 // ErrNoBase means that the event, such as a schedule, has no earlier state to compare with.

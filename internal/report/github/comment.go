@@ -10,8 +10,8 @@ import (
 
 	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
 // maxComment is GitHub's limit in characters. Counting bytes against it is always safe.

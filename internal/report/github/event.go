@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
 // Event is what started a workflow run. Outside GitHub Actions it is empty.

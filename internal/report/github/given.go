@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Given is a base that the workflow names, and what it is to be compared with.

@@ -8,9 +8,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/input/source"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // maxBodyDepth is far above any request's. Indenting a deeper body would take memory by the square.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/input/history"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
 // view is a plan as a reviewer reads it, in order.

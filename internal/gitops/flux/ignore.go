@@ -1,0 +1,76 @@
+package flux
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fluxcd/pkg/sourceignore"
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
+)
+
+// ignores decides which files source-controller leaves out of its artifact.
+type ignores struct {
+	revision *unit.Revision
+	// own are the patterns of the source object, which come last.
+	own      []gitignore.Pattern
+	patterns map[string][]gitignore.Pattern
+	// files are the .sourceignore files that were read.
+	files []string
+}
+
+func newIgnores(r *unit.Revision, from artifact) *ignores {
+	i := &ignores{revision: r, patterns: map[string][]gitignore.Pattern{}}
+	if from.object != nil {
+		i.own = sourceignore.ReadPatterns(strings.NewReader(jsontree.String(from.object.Value, "spec.ignore")), nil)
+	}
+	return i
+}
+
+// inForce returns the patterns of the .sourceignore files at and above a folder.
+func (i *ignores) inForce(dir string) []gitignore.Pattern {
+	if known, found := i.patterns[dir]; found {
+		return known
+	}
+	var patterns []gitignore.Pattern
+	var domain []string
+	if dir != "." {
+		patterns, domain = i.inForce(path.Dir(dir)), strings.Split(dir, "/")
+	}
+	if name := path.Join(dir, sourceignore.IgnoreFile); i.revision.IsFile(name) {
+		i.files = append(i.files, name)
+		patterns = slices.Concat(patterns, sourceignore.ReadPatterns(bytes.NewReader(i.revision.File(name).Text()), domain))
+	}
+	i.patterns[dir] = patterns
+	return patterns
+}
+
+var defaultPatterns = sync.OnceValue(func() []gitignore.Pattern { return sourceignore.DefaultPatterns(nil) })
+
+func (i *ignores) match(name string, isDir bool) bool {
+	patterns := slices.Concat(i.inForce(path.Dir(name)), i.own)
+	if len(patterns) == 0 {
+		patterns = defaultPatterns()
+	}
+	return gitignore.NewMatcher(patterns).Match(strings.Split(name, "/"), isDir)
+}
+
+// checkInputs fails a build that lists a manifest which the artifact lacks.
+func (i *ignores) checkInputs(u *unit.Unit) {
+	r := i.revision
+	isLacking := func(name string) bool { return isYAML(name) && r.IsFile(name) && i.match(name, false) }
+	lacking := slices.IndexFunc(u.Inputs, isLacking)
+	if lacking < 0 {
+		return
+	}
+	name := u.Inputs[lacking]
+	u.Then(func(result *unit.Rendered) {
+		result.Objects = nil
+		result.Broken = &unit.Obstacle{Position: r.Position(name, 1, 0), Reason: "Flux's source ignores " + r.Label(name) + ", which the kustomization needs"}
+	})
+}

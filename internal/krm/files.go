@@ -1,0 +1,139 @@
+package krm
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+)
+
+// Files reads and parses each file once for both revisions. It is safe for concurrent use.
+type Files struct {
+	*Budget
+	pair       *source.Pair
+	base, head sync.Map
+	// peers holds, for each kind, the object that was parsed last.
+	peers sync.Map
+}
+
+// NewFiles returns the reader of a pair's files.
+func NewFiles(pair *source.Pair, budget *Budget) *Files {
+	return &Files{Budget: budget, pair: pair}
+}
+
+// File is one name at one revision.
+type File struct {
+	Name     string
+	Absent   bool
+	Mentions Mentions
+	// MayWrapGKE says that it names a GKE kind, and may be some tool's input more than a plain manifest.
+	MayWrapGKE bool
+	// ReadErr says why a file that is there cannot be read.
+	ReadErr error
+
+	files          *Files
+	tree           *source.Tree
+	read, parse    sync.Once
+	objects        []*Object
+	parseErr       error
+	textUntilParse atomic.Pointer[[]byte]
+}
+
+// AtHead returns a file of the head.
+func (f *Files) AtHead(name string) *File { return f.open(&f.head, f.pair.Head, name) }
+
+// AtBase returns a file of the base. That of the head stands for one that did not change.
+func (f *Files) AtBase(name string) *File {
+	if !f.pair.Changed(name) {
+		return f.AtHead(name)
+	}
+	return f.open(&f.base, f.pair.Base, name)
+}
+
+func (f *Files) open(known *sync.Map, tree *source.Tree, name string) *File {
+	stored, found := known.Load(name)
+	if !found {
+		stored, _ = known.LoadOrStore(name, &File{Name: name, files: f, tree: tree})
+	}
+	file := stored.(*File)
+	file.read.Do(file.scan)
+	return file
+}
+
+func (f *File) scan() {
+	data, err := f.tree.Read(f.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		f.Absent = true
+		return
+	}
+	text := yamldoc.Text(data)
+	f.ReadErr, f.Mentions = err, Scan(text)
+	f.MayWrapGKE = f.Mentions.Any(GKE) && mayWrapGKE(text)
+	if f.Mentions.Any(GKE | Context) {
+		f.textUntilParse.Store(&text)
+	}
+}
+
+// Text returns what can be read of the file, as yamldoc.Text gives it.
+func (f *File) Text() []byte {
+	if kept := f.textUntilParse.Load(); kept != nil {
+		return *kept
+	}
+	data, _ := f.tree.Read(f.Name) // ReadErr says why not
+	return yamldoc.Text(data)
+}
+
+// Objects returns those of the file's objects that are kept, or why it cannot be read or parsed.
+func (f *File) Objects() ([]*Object, error) {
+	f.parse.Do(func() {
+		if f.Absent || f.ReadErr != nil || f.files.Stopped() != nil {
+			return
+		}
+		f.objects, f.parseErr = Parse(f.Name, f.tree.Display(f.Name), f.Text())
+		f.textUntilParse.Store(nil)
+		f.files.Keep(f.objects...)
+		for _, o := range f.objects {
+			f.files.shareWithPeer(o)
+		}
+	})
+	return f.objects, cmp.Or(f.ReadErr, f.parseErr)
+}
+
+// shareWithPeer lets the objects of a fleet, which are much alike, keep what they have in common only once.
+func (f *Files) shareWithPeer(o *Object) {
+	if peer, found := f.peers.Load(o.Kind); found {
+		o.shareWith(peer.(*Object))
+	}
+	f.peers.Store(o.Kind, o)
+}
+
+// IsManifest reports whether a file has an extension under which manifests are looked for.
+func IsManifest(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	}
+	return false
+}
+
+// templateSyntax matches the statements of Go templates, Jinja, ERB and ytt.
+var templateSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^$])\{\{-?\s*[.$(a-zA-Z_"/]|\{%[-\s]|<%[-=\s]|%\{~?\s*(if|for)\s|` + yttSyntax)
+})
+
+const yttSyntax = `#@ *(load\(|data\.values|if |for[ /]|def )`
+
+var yttComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(yttSyntax) })
+
+// IsTemplate reports whether the file is no manifest until some tool has rendered it.
+func (f *File) IsTemplate() bool {
+	_, err := f.Objects()
+	return err != nil && f.ReadErr == nil && templateSyntax().Match(f.Text())
+}

@@ -1,0 +1,243 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
+)
+
+// installation is one release of one chart.
+type installation struct {
+	chart   *chart
+	release Release
+	// fetched holds the dependencies that came from the cache, and absent why others did not.
+	fetched map[*helmchart.Dependency]*chart
+	absent  map[*helmchart.Dependency]error
+}
+
+func newInstallation(c *chart, release Release) *installation {
+	// Helm logs what it makes of odd values, and with them the values.
+	log.SetOutput(io.Discard)
+	return &installation{chart: c, release: release, fetched: map[*helmchart.Dependency]*chart{}, absent: map[*helmchart.Dependency]error{}}
+}
+
+// trial is one run of Helm's engine, with what stands in for all that the files cannot tell.
+type trial struct {
+	*installation
+	// chance and found choose what stands in for random values and for lookup.
+	chance, found int
+	// tweak, if not nil, changes the values that the templates see.
+	tweak func(values jsontree.Object)
+
+	guard     *gotemplate.Guard
+	usedFound bool
+	templates []template
+	// sources holds the template behind each of Helm's names.
+	sources map[string]template
+	// lacking holds the missing dependencies, by the metadata of the empty charts that stand for them.
+	lacking map[string]lack
+	// values are all that the templates saw, and output what each of them printed.
+	values jsontree.Object
+	output map[string]string
+	// printedBy holds the template of each object.
+	printedBy []template
+	skipped   []unit.Obstacle
+	broken    *unit.Obstacle
+}
+
+// template is a file of a chart.
+type template struct {
+	chart *chart
+	name  string
+}
+
+// lack is a dependency that is neither in the repository nor in the cache.
+type lack struct {
+	parent     *chart
+	dependency *helmchart.Dependency
+}
+
+const sourceFunction = "gkeplanSource"
+
+// run renders the chart, and returns the trial.
+func (t *trial) run() *trial {
+	r := t.chart.revision
+	t.guard = gotemplate.NewGuard(r.Comparison.Budget(), t.chance)
+	t.sources, t.lacking = map[string]template{}, map[string]lack{}
+	var loaded *helmchart.Chart
+	if loaded, t.broken = t.load(t.chart); t.broken != nil {
+		return t
+	}
+	if t.release.WithoutDefaults {
+		loaded.Values = jsontree.Object{}
+	}
+	var given jsontree.Object
+	if given, t.broken = merge(t.release.Values, loaded.Values); t.broken != nil {
+		return t
+	}
+	var err error
+	stopped := r.Comparison.Budget().Watch("rendering the chart in "+r.Label(t.chart.dir), func() { err = t.execute(loaded, given) })
+	if stopped != nil {
+		return &trial{installation: t.installation, broken: &unit.Obstacle{Reason: stopped.Error()}}
+	}
+	if err != nil {
+		t.broken = t.explain(err, loaded)
+	}
+	return t
+}
+
+func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
+	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
+		return err
+	}
+	options := common.ReleaseOptions{Name: t.release.Name, Namespace: cmp.Or(t.release.Namespace, "default"), Revision: 1, IsInstall: true}
+	// A schema can name others by URL, and nothing may be fetched.
+	const skipSchema = true
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities(), skipSchema)
+	if err != nil {
+		return err
+	}
+	values, _ := scope["Values"].(common.Values)
+	t.values = values.AsMap()
+	t.noteLacking(loaded, t.values)
+	seen := krm.MapLeaves(t.values, "", func(_ string, leaf any) any {
+		if text, isText := leaf.(string); isText {
+			return gotemplate.InstrumentValue(text)
+		}
+		return leaf
+	}).(jsontree.Object)
+	if t.tweak != nil {
+		t.tweak(seen)
+	}
+	scope["Values"] = common.Values(seen)
+	funcs := t.guard.Funcs()
+	funcs["lookup"] = t.lookup
+	funcs[sourceFunction] = func(index int, name string) string {
+		t.sources[name] = t.templates[index]
+		return ""
+	}
+	// The context serves only Helm's own lookup in a cluster, which never runs here.
+	t.output, err = engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), loaded, scope)
+	return err
+}
+
+// capabilities are those of a cluster that runs Config Connector, for the charts that ask.
+var capabilities = sync.OnceValue(func() *common.Capabilities {
+	const group = "container.cnrm.cloud.google.com/v1beta1"
+	own := common.DefaultCapabilities.Copy()
+	own.APIVersions = slices.Concat(own.APIVersions, []string{
+		group, group + "/" + krm.ClusterKind, group + "/" + krm.PoolKind,
+		"compute.cnrm.cloud.google.com/v1beta1", "iam.cnrm.cloud.google.com/v1beta1", "core.cnrm.cloud.google.com/v1beta1",
+	})
+	return own
+})
+
+// load gives Helm a chart. It is loaded anew for each trial, because Helm changes it.
+func (t *trial) load(c *chart) (*helmchart.Chart, *unit.Obstacle) {
+	if c.broken != nil {
+		return nil, c.broken
+	}
+	var files []*archive.BufferedFile
+	for i, file := range c.contents() {
+		isManifest := strings.HasPrefix(file.Name, "templates/") && !strings.HasPrefix(path.Base(file.Name), "_")
+		if isManifest {
+			file.Data = append(fmt.Appendf(nil, "{{%s %d .Template.Name}}", sourceFunction, len(t.templates)), file.Data...)
+			t.templates = append(t.templates, template{c, c.files[i]})
+		}
+		files = append(files, &file)
+	}
+	loaded, err := loader.LoadFiles(files)
+	if err != nil {
+		_, faultInValues := File(c.revision, path.Join(c.dir, valuesFile)).read()
+		if faultInValues != nil && strings.Contains(err.Error(), valuesFile) {
+			return nil, faultInValues
+		}
+		return nil, c.revision.CannotRead(path.Join(c.dir, ChartFile), err)
+	}
+	for _, subchart := range t.subchartsOf(c) {
+		dependency, broken := t.load(subchart)
+		if broken != nil {
+			return nil, broken
+		}
+		loaded.AddDependency(dependency)
+	}
+	t.standInForLacking(c, loaded)
+	return loaded, nil
+}
+
+// explain finds the template's line in an error of Helm's.
+func (t *trial) explain(err error, loaded *helmchart.Chart) *unit.Obstacle {
+	message := err.Error()
+	obstacle := &unit.Obstacle{Position: t.chart.revision.Position(path.Join(t.chart.dir, ChartFile), 1, 0)}
+	if places := templatePlace().FindAllStringSubmatch(message, -1); places != nil {
+		innermost := places[len(places)-1]
+		file, found := t.sources[innermost[1]]
+		if !found { // a file that only defines, or one that did not parse
+			file = t.templateNamed(t.chart, strings.TrimPrefix(innermost[1], loaded.Name()+"/"))
+		}
+		if line, _ := strconv.Atoi(innermost[2]); file.chart.revision.IsFile(file.name) {
+			obstacle.Position = file.chart.revision.Position(file.name, line, 0)
+		}
+	}
+	// The last line is the cause. Those before it are the way there.
+	cause := strings.TrimSpace(message[strings.LastIndexByte(strings.TrimSpace(message), '\n')+1:])
+	verdict := "Helm fails: "
+	switch {
+	case strings.HasPrefix(message, "parse error"):
+		verdict = unparsable
+	case strings.Contains(cause, "nested reference name"):
+		verdict = "a template includes itself more often than the limit of 1000 times: "
+	}
+	obstacle.Reason = fmt.Sprintf("%s%.200s", verdict, errorPrefix().ReplaceAllString(cause, ""))
+	return obstacle
+}
+
+// templateNamed finds the file behind Helm's name for it within a chart, such as charts/ALIAS/templates/pool.yaml.
+func (t *trial) templateNamed(c *chart, name string) template {
+	below, isInSubchart := strings.CutPrefix(name, "charts/")
+	if !isInSubchart {
+		return template{c, path.Join(c.dir, name)}
+	}
+	wanted, rest, _ := strings.Cut(below, "/")
+	for _, dependency := range c.metadata.Dependencies {
+		if dependency.Alias == wanted {
+			wanted = dependency.Name
+		}
+	}
+	for _, subchart := range t.subchartsOf(c) {
+		if subchart.metadata.Name == wanted {
+			return t.templateNamed(subchart, rest)
+		}
+	}
+	return template{c, path.Join(c.dir, name)}
+}
+
+const unparsable = "a template does not parse: "
+
+var (
+	templatePlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+):(\d+)`) })
+	errorPrefix   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(.*(error (at|in) \([^)]*\)|error calling \w+|executing "[^"]*" at <[^>]*>): )`)
+	})
+)

@@ -1,0 +1,171 @@
+package helmfile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
+)
+
+// state is one helmfile, read for one environment.
+type state struct {
+	revision          *unit.Revision
+	name, environment string
+	depth             int
+	// values are the environment's, and overrides those that an including helmfile passes.
+	values, overrides jsontree.Object
+	environments      jsontree.Object
+	repositories      map[string]string
+	templates         jsontree.Object
+	releases          []entry
+	children          []*state
+	// inputs are the files that were read to get this far.
+	inputs []string
+	// unknown is why the helmfile cannot be followed, or nil.
+	unknown *unit.Obstacle
+}
+
+// entry is one release as a helmfile declares it.
+type entry struct {
+	value  jsontree.Object
+	locate func(field string) plan.Position
+}
+
+func readState(r *unit.Revision, name, environment string, overrides jsontree.Object, depth int) *state {
+	s := &state{
+		revision: r, name: name, environment: environment, depth: depth, overrides: overrides,
+		values: overrides, environments: jsontree.Object{}, repositories: map[string]string{},
+	}
+	s.read(name, 0)
+	return s
+}
+
+func (s *state) path(relative string) string { return path.Join(path.Dir(s.name), relative) }
+
+func (s *state) giveUp(name string, line int, reason string) {
+	s.unknown = cmp.Or(s.unknown, &unit.Obstacle{
+		Position: s.revision.Position(name, max(line, 1), 0), Reason: "the helmfile cannot be followed: " + reason,
+		Remedy: "Plan the output of helmfile template instead.", Hides: true,
+	})
+}
+
+var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^---[ \t]*$`) })
+
+// read takes in a file part by part, since each part is a template that sees the values of those before it.
+func (s *state) read(name string, depth int) {
+	s.inputs = append(s.inputs, name)
+	if !s.revision.IsFile(name) || depth > maxDepth {
+		s.giveUp(s.name, 1, "it needs "+s.revision.Label(name)+", which cannot be read")
+		return
+	}
+	offset := 0
+	for _, part := range separator().Split(string(s.revision.File(name).Text()), -1) {
+		for _, document := range s.parse(name, part, offset, nil) {
+			locate := func(offset int) func(string) plan.Position {
+				return func(field string) plan.Position {
+					line, column, _ := document.Spots.Find(field)
+					return s.revision.Position(name, offset+line, column)
+				}
+			}
+			s.take(jsontree.Child(document.Value, ""), locate(offset), depth)
+		}
+		offset += strings.Count(part, "\n")
+	}
+}
+
+// parse reads a text that starts below a line of a file. It is a template if its name says so, or, as before
+// helmfile 1.0, if it is no YAML as it stands.
+func (s *state) parse(name, text string, offset int, release jsontree.Object) []yamldoc.Tree {
+	documents, err := yamldoc.Trees([]byte(text))
+	if err == nil && !strings.HasSuffix(name, ".gotmpl") {
+		return documents
+	}
+	rendered, err := s.execute(text, release)
+	if err != nil {
+		line, cause := gotemplate.Cause(err)
+		s.giveUp(name, offset+line, cause)
+		return nil
+	}
+	if documents, err = yamldoc.Trees([]byte(rendered)); err != nil {
+		line, cause := yamldoc.Cause(err)
+		s.giveUp(name, offset+line, cause)
+	}
+	return documents
+}
+
+func (s *state) take(document jsontree.Object, locate func(string) plan.Position, depth int) {
+	for _, base := range jsontree.Strings(document, "bases") {
+		s.read(s.path(base), depth+1)
+	}
+	environments := jsontree.Child(document, "environments")
+	maps.Copy(s.environments, environments)
+	s.values = loader.MergeMaps(s.layered(jsontree.List(document, "values")), s.values)
+	s.values = loader.MergeMaps(s.values, s.layered(jsontree.List(environments[s.environment], "values")))
+	s.values = loader.MergeMaps(s.values, s.overrides)
+	s.templates = loader.MergeMaps(s.templates, jsontree.Child(document, "templates"))
+	for _, repository := range jsontree.List(document, "repositories") {
+		s.repositories[jsontree.String(repository, "name")] = jsontree.String(repository, "url")
+	}
+	for i, release := range jsontree.List(document, "releases") {
+		own := func(field string) plan.Position { return locate(jsontree.Join(fmt.Sprintf("releases[%d]", i), field)) }
+		s.releases = append(s.releases, entry{jsontree.Child(release, ""), own})
+	}
+	for _, child := range jsontree.List(document, "helmfiles") {
+		s.include(cmp.Or(jsontree.String(child, ""), jsontree.String(child, "path")), s.layered(jsontree.List(child, "values")))
+	}
+}
+
+// layered merges a list of files and mappings.
+func (s *state) layered(items []any) jsontree.Object {
+	merged := jsontree.Object{}
+	for _, item := range items {
+		merged = loader.MergeMaps(merged, jsontree.Child(item, ""))
+		for _, name := range s.matching(jsontree.String(item, "")) {
+			s.inputs = append(s.inputs, name)
+			for _, document := range s.parse(name, string(s.revision.File(name).Text()), 0, nil) {
+				merged = loader.MergeMaps(merged, jsontree.Child(document.Value, ""))
+			}
+		}
+	}
+	return merged
+}
+
+func (s *state) include(pattern string, overrides jsontree.Object) {
+	if s.depth >= maxDepth || strings.Contains(pattern, "::") {
+		s.giveUp(s.name, 1, "it includes "+unit.WithoutCredentials(pattern)+", which cannot be read")
+		return
+	}
+	for _, name := range s.matching(pattern) {
+		if name != s.name {
+			s.children = append(s.children, readState(s.revision, name, s.environment, overrides, s.depth+1))
+		}
+	}
+}
+
+// matching returns the names that a path stands for, which may be a glob.
+func (s *state) matching(pattern string) []string {
+	if pattern == "" {
+		return nil
+	}
+	return s.revision.Glob(s.path(pattern))
+}
+
+func (s *state) allInputs() []string {
+	inputs := slices.Clone(s.inputs)
+	for _, child := range s.children {
+		inputs = append(inputs, child.allInputs()...)
+	}
+	return inputs
+}

@@ -1,0 +1,120 @@
+package kpt
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/unit"
+)
+
+// Manifests returns a unit of files as they are applied: as written, with the setters of any package that
+// they lie in.
+func Manifests(r *unit.Revision, files []string) *unit.Unit {
+	u := &unit.Unit{Format: "manifests", Inputs: slices.Clone(files)}
+	var pipelines []*pipeline
+	seen := map[*pipeline]bool{}
+	for _, name := range files {
+		for p := pipelineOf(r, name); p != nil && !seen[p]; p = p.parent {
+			seen[p], pipelines = true, append(pipelines, p)
+			u.Format, u.Inputs = "kpt", append(u.Inputs, p.inputs...)
+		}
+	}
+	u.Render = func() *unit.Rendered {
+		result := &unit.Rendered{}
+		for _, p := range pipelines {
+			result.AddRemarks(&unit.Rendered{Skipped: p.skipped, Broken: p.broken})
+		}
+		parallel.Each(files, func(_ int, name string) { _, _ = r.File(name).Objects() })
+		for _, name := range files {
+			addFile(result, r, name)
+		}
+		return result
+	}
+	return u
+}
+
+func pipelineOf(r *unit.Revision, name string) *pipeline {
+	if r.IsStream(name) {
+		return nil
+	}
+	return pipelineOver(r, path.Dir(name))
+}
+
+func addFile(result *unit.Rendered, r *unit.Revision, name string) {
+	file, p := r.File(name), pipelineOf(r, name)
+	objects, err := file.Objects()
+	if err != nil || file.Absent {
+		result.Unreadable = append(result.Unreadable, file)
+	}
+	if p == nil {
+		result.Objects = append(result.Objects, objects...)
+		return
+	}
+	for i, written := range objects {
+		set, broken := p.run(written)
+		result.Objects, result.Broken = append(result.Objects, set), cmp.Or(result.Broken, broken)
+		if !r.IsBase && set.IsGKE() && r.Comparison.Touches(name) {
+			result.Findings = append(result.Findings, handEdits(r.Other().File(name), i, written, set)...)
+		}
+	}
+}
+
+// handEdits warns of the values that the change edits under a setter comment, against their setters.
+func handEdits(before *krm.File, index int, written, set *krm.Object) []plan.Finding {
+	old, _ := before.Objects()
+	if index >= len(old) || old[index].Kind != written.Kind {
+		return nil
+	}
+	var findings []plan.Finding
+	for _, field := range set.SetFields() {
+		was, existed := old[index].At(field)
+		is, _ := written.WithUnknowns().At(field)
+		rendered, _ := set.At(field)
+		isEdited := existed && !jsontree.IsUnknown(is) && !jsontree.Equal(was, is)
+		if !isEdited || jsontree.Equal(is, rendered) {
+			continue
+		}
+		setting, _ := set.Setting(field)
+		findings = append(findings, plan.Finding{
+			Rule: ruleid.StaleSetter, Severity: plan.Warning, Resource: set.ID(), Field: field, Position: written.Written(field),
+			Message: fmt.Sprintf("%s is edited to %s, but kpt fn render sets it to %s from the setter %s. The plan follows the setter; a sync that applies the file as written does not.",
+				field, shown(field, is), shown(field, rendered), setting.Setters[0].Name),
+		})
+	}
+	return findings
+}
+
+// shown hides the values of the fields that can hold a credential.
+func shown(field string, value any) string {
+	if strings.Contains(field, "password") || strings.Contains(field, "header") || strings.Contains(field, "nodeConfig.metadata") {
+		return jsontree.SecretText
+	}
+	return jsontree.Format(value)
+}
+
+// AsWritten reports whether the setters of a file's package would leave it as it is.
+func AsWritten(r *unit.Revision, name string) bool {
+	p := pipelineOf(r, name)
+	objects, _ := r.File(name).Objects()
+	return !slices.ContainsFunc(objects, func(written *krm.Object) bool {
+		set, _ := p.run(written)
+		return !set.Same(written)
+	})
+}
+
+// Inputs returns the files that say how the packages over a file render it.
+func Inputs(r *unit.Revision, name string) []string {
+	var inputs []string
+	for _, p := range pipelineOf(r, name).chain() {
+		inputs = append(inputs, p.inputs...)
+	}
+	return inputs
+}

@@ -1,0 +1,80 @@
+package plain
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit"
+)
+
+// Up to fewFiles, and from manyNames on, it costs less to parse all the files than to search them.
+const (
+	fewFiles  = 100
+	manyNames = 50
+)
+
+// keepReached drops the files that hold only clusters and pools which the changed files cannot reach. A pool
+// names its cluster, so two searches for names find all that share a cluster with a changed object.
+func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
+	if len(files[c.After]) <= fewFiles {
+		return
+	}
+	reached := map[string]bool{}
+	for _, r := range c.Revisions() {
+		for _, name := range files[r] {
+			holdsMore := r.File(name).Mentions&^krm.Data != krm.GKE
+			reached[name] = holdsMore || c.Touches(name)
+		}
+	}
+	names := map[string]bool{}
+	for _, r := range c.Revisions() {
+		addClusterNames(names, r, c.Touched(files[r]))
+	}
+	for searched := 0; searched < len(names); {
+		if len(names) >= manyNames {
+			return
+		}
+		searched = len(names)
+		found := mentioning(c.After, files[c.After], slices.Collect(maps.Keys(names)))
+		for _, name := range found {
+			reached[name] = true
+		}
+		addClusterNames(names, c.After, found)
+	}
+	for _, r := range c.Revisions() {
+		files[r] = slices.DeleteFunc(files[r], func(name string) bool { return !reached[name] })
+	}
+}
+
+// addClusterNames adds the names by which the files' objects know their clusters.
+func addClusterNames(names map[string]bool, r *unit.Revision, files []string) {
+	for _, file := range files {
+		objects, _ := r.File(file).Objects()
+		for _, o := range objects {
+			fields := []string{"spec.clusterRef.name", "spec.clusterRef.external"}
+			if o.Kind == krm.ClusterKind {
+				fields = []string{"metadata.name", "spec.resourceID"}
+			}
+			for _, field := range fields {
+				if name := jsontree.String(o.Value, field); name != "" && o.IsGKE() {
+					names[path.Base(name)] = true
+				}
+			}
+		}
+	}
+}
+
+func mentioning(r *unit.Revision, files, words []string) []string {
+	var found []string
+	for _, name := range files {
+		text := r.File(name).Text()
+		if slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
+			found = append(found, name)
+		}
+	}
+	return found
+}

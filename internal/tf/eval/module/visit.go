@@ -1,0 +1,147 @@
+package module
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
+	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+)
+
+const (
+	maxResources = 5000
+	// resourceSteps are granted for each cluster and pool, so that the meter's limit grows with the fleet.
+	resourceSteps = 10_000
+)
+
+var errUnknownInstances = errors.New("its count or for_each cannot be evaluated")
+
+// remedyFor says what would let a part be evaluated.
+func remedyFor(obstacle error) string {
+	switch {
+	case errors.Is(obstacle, errUnknownInstances), errors.Is(obstacle, errUnknownSource):
+		return "Give the values that it depends on in a variable file, or give Terraform's plan with --terraform-plan."
+	case errors.Is(obstacle, errMissingFolder):
+		return "Check out the module's folder, or give Terraform's plan with --terraform-plan."
+	}
+	return "Fill the cache with --fetch, run terraform init first, or give Terraform's plan with --terraform-plan."
+}
+
+// visit adds the module's clusters and pools, and those of the modules that it calls.
+func (s *scope) visit() {
+	for _, declared := range s.ofType["variable"] {
+		s.validate(declared)
+	}
+	for _, b := range s.ofType["resource"] {
+		if b.isGKE() {
+			s.visitResource(b)
+		}
+	}
+	for _, call := range s.ofType["module"] {
+		s.visitCall(call)
+	}
+	for _, b := range s.ofType["removed"] {
+		s.visitRemoved(b)
+	}
+	for _, b := range s.ofType["import"] {
+		for _, i := range s.expand(b).instances {
+			s.config.Imported = append(s.config.Imported, s.addressIn(b, "to", i.env))
+		}
+	}
+}
+
+func (s *scope) visitRemoved(b *block) {
+	address, isUndecided := s.addressIn(b, "from", s.env), b.lifecycle().Attributes["destroy"] == nil
+	if isUndecided {
+		s.config.Undecided = append(s.config.Undecided, address)
+	}
+	// OpenTofu destroys only on request, and Terraform unless it is told not to.
+	forgetsUnasked := isUndecided && s.top.isTofu
+	if forgetsUnasked || s.is(b.lifecycle(), "destroy", false) {
+		s.config.Forgotten = append(s.config.Forgotten, address)
+	}
+}
+
+func (s *scope) visitResource(b *block) {
+	x := s.expand(b)
+	if x.unknown != nil {
+		i := x.instances[0]
+		inputs := []any{value.ToTree(*x.unknown), value.ToTree(i.body().whole()), i.provider().settings()}
+		s.setOpaque(b, b.address(), errUnknownInstances, inputs, true)
+		return
+	}
+	if len(s.config.Resources)+len(x.instances) > maxResources {
+		s.Meter.Stop(s.own(b.TypeRange), "the module is past the limit of %d clusters and pools", maxResources)
+	}
+	for _, i := range x.instances {
+		if s.Meter.Fault != nil {
+			return
+		}
+		s.Meter.Grant(resourceSteps)
+		s.config.Resources = append(s.config.Resources, i.declare())
+	}
+}
+
+func (s *scope) visitCall(call *block) {
+	c := s.callee(call)
+	if c.err == nil && !s.loader.mayHoldGKE(c.module, c.folder, map[folder]bool{}) {
+		return
+	}
+	x := s.expand(call)
+	if c.err != nil {
+		s.visitUnread(call, c, x)
+		return
+	}
+	if x.unknown != nil {
+		s.visitUncounted(call, x)
+		return
+	}
+	for _, i := range x.instances {
+		if s.Meter.Fault != nil {
+			return
+		}
+		child := i.enter()
+		child.checkArguments()
+		child.visit()
+	}
+}
+
+// visitUnread stands in for a module that cannot be read.
+func (s *scope) visitUnread(call *block, c *callee, x *expansion) {
+	looksLikeGKE := SuggestsGKE(c.address, call.Labels[0], slices.Collect(maps.Keys(call.Body.Attributes)))
+	for _, i := range x.instances {
+		address, inputs := call.address()+i.suffix, []any{value.ToTree(i.fingerprint())}
+		if x.unknown != nil {
+			address, inputs = call.address(), append(inputs, value.ToTree(*x.unknown))
+		}
+		if looksLikeGKE {
+			inputs = append(inputs, s.provider(providerName{name: "google"}).settings())
+		}
+		s.setOpaque(call, address, c.err, inputs, looksLikeGKE)
+	}
+}
+
+// visitUncounted evaluates one instance for all, so that an edit within the module changes the fingerprint.
+func (s *scope) visitUncounted(call *block, x *expansion) {
+	config := s.config
+	resources, opaque := len(config.Resources), len(config.Opaque)
+	x.instances[0].enter().visit()
+	inputs, looksLikeGKE := []any{value.ToTree(*x.unknown)}, len(config.Resources) > resources
+	for _, r := range config.Resources[resources:] {
+		inputs = append(inputs, r.Address, r.Attributes, r.Provider)
+	}
+	for _, inner := range config.Opaque[opaque:] {
+		inputs, looksLikeGKE = append(inputs, inner.Inputs), looksLikeGKE || inner.LooksLikeGKE
+	}
+	config.Resources, config.Opaque = config.Resources[:resources], config.Opaque[:opaque]
+	s.setOpaque(call, call.address(), errUnknownInstances, inputs, looksLikeGKE)
+}
+
+func (s *scope) setOpaque(b *block, address string, obstacle error, inputs []any, looksLikeGKE bool) {
+	s.config.Opaque = append(s.config.Opaque, tfconfig.Opaque{
+		Address: s.prefix + address, Position: syntax.Position(s.own(b.TypeRange)),
+		Reason: obstacle.Error(), Remedy: remedyFor(obstacle), Inputs: inputs, LooksLikeGKE: looksLikeGKE,
+	})
+}

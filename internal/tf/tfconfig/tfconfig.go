@@ -1,0 +1,135 @@
+// Package tfconfig holds what Terraform source evaluates to: its clusters and pools, and where they were written.
+package tfconfig
+
+import (
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+)
+
+// The resource types that are read.
+const (
+	ClusterType = "google_container_cluster"
+	PoolType    = "google_container_node_pool"
+)
+
+// IsGKE reports whether a resource type is one of those.
+func IsGKE(resourceType string) bool { return resourceType == ClusterType || resourceType == PoolType }
+
+// Config is a root module and its children, evaluated with one set of variables.
+type Config struct {
+	Resources []*Resource
+	Opaque    []Opaque
+	Moves     []Move
+	// Forgotten are the addresses of removed blocks that destroy nothing, and Imported those of import blocks.
+	Forgotten, Imported []string
+	// Undecided are the addresses of removed blocks that do not say whether they destroy.
+	Undecided []string
+	// Remarks are what Terraform refuses, or passes over without a word.
+	Remarks []Remark
+	// Watched holds the value of each reference in a replace_triggered_by, where what it names exists. A base
+	// has those of the head's references.
+	Watched map[string]any
+	// Gone is set at the base where the head has no such deployment.
+	Gone bool
+	// Fault is set, and nothing else is, if the source cannot be read.
+	Fault *Fault
+}
+
+// Resource is one instance of a cluster or a pool.
+type Resource struct {
+	Address, Type string
+	// Attributes are shaped as in Terraform's plan, where the blocks of a type are a list.
+	Attributes jsontree.Object
+	// Positions and the fields of Comments go by paths such as node_config[0].tags. The empty path
+	// is the resource.
+	Positions map[string]plan.Position
+	Comments  []krm.Comment
+	// Origins returns where the value at such a path comes from, which is worked out on demand. It may be nil.
+	Origins   func(path string) []Origin
+	Lifecycle Lifecycle
+	// Provider holds the attributes of its provider block, and Beta means google-beta.
+	Provider jsontree.Object
+	Beta     bool
+	// ProviderMajor is the major release of the provider that the root module is held to, or 0.
+	ProviderMajor int
+	// Cluster is the address of the cluster that a pool refers to. ByID means by its id, which is
+	// new whenever the cluster is.
+	Cluster string
+	ByID    bool
+	// Subnet holds the attributes of the google_compute_subnetwork that a cluster refers to.
+	Subnet jsontree.Object
+}
+
+// Lifecycle is a resource's lifecycle block.
+type Lifecycle struct {
+	CreateBeforeDestroy, PreventDestroy bool
+	// IgnoreChanges holds paths. The empty path stands for all.
+	IgnoreChanges [][]any
+	// Triggers are the entries of replace_triggered_by.
+	Triggers []Trigger
+}
+
+// Trigger is one instance of a resource, or one of its attributes, whose change replaces another resource.
+type Trigger struct {
+	// Reference is a key of Config.Watched. It is Resource, or an attribute of that.
+	Reference, Resource string
+}
+
+// Origin is a literal in the user's own files that a value is made from.
+type Origin struct {
+	Position plan.Position
+	// Text tells the literal from another at the other revision. It is never shown.
+	Text string
+	// Verbatim means that this is the value itself, and not something that it was computed from.
+	Verbatim bool
+	// Way holds the references that lead here from the resource, such as var.size.
+	Way []string
+}
+
+// RemarkKind says what a remark is about.
+type RemarkKind int
+
+// The kinds of remark.
+const (
+	// Refused is a failed validation or precondition, or a module call that does not suit its module.
+	Refused RemarkKind = iota
+	// Failing is an expression that fails with the values that the files give.
+	Failing
+	// Dropped is a value that no variable, or no attribute of its type, takes.
+	Dropped
+)
+
+// Remark is something about the source that is no part of a resource.
+type Remark struct {
+	Kind RemarkKind
+	// Subject is an address or a variable. With Message, it tells a remark from another at the other revision.
+	Subject, Message string
+	Position         plan.Position
+	// Origins are those of the values that it is about.
+	Origins []Origin
+	// Doubtful means that it rests on a guess about which values the root module is run with.
+	Doubtful bool
+}
+
+// Opaque is a part of the source that may hold clusters or pools, and cannot be evaluated.
+type Opaque struct {
+	// Address covers every instance and resource below it. The empty one is the whole root module.
+	Address  string
+	Position plan.Position
+	// Reason says why, and Remedy what would close the gap.
+	Reason, Remedy string
+	// Inputs are equal at two revisions if the part did not change.
+	Inputs any
+	// LooksLikeGKE is false for a module whose source does not suggest GKE.
+	LooksLikeGKE bool
+}
+
+// Move is a moved block, with whole addresses.
+type Move struct{ From, To string }
+
+// Fault is why source cannot be read.
+type Fault struct {
+	Position plan.Position
+	Message  string
+}

@@ -1,0 +1,123 @@
+package unit
+
+import (
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/tree/fetch"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
+)
+
+// Comparison is the two revisions that a run compares.
+type Comparison struct {
+	*source.Pair
+	// Before is nil where there is no base.
+	Before, After *Revision
+	// Remote holds the modules, charts and bases that lie in other places.
+	Remote *fetch.Cache
+	// WorkTree is the files on disk, which hold what tools install and no revision does.
+	WorkTree *source.Tree
+
+	filesOnce, changesOnce sync.Once
+	files                  *krm.Files
+	// changedOrAbove holds the changed files and the folders that hold them.
+	changedOrAbove map[string]bool
+}
+
+// Compare walks the paths at both revisions. The configs are those of the base and the head.
+func Compare(pair *source.Pair, before, after *config.Config) *Comparison {
+	c := &Comparison{Pair: pair, WorkTree: pair.Head}
+	c.After = &Revision{Tree: pair.Head, Comparison: c, Config: after}
+	if pair.Base != nil {
+		c.Before = &Revision{Tree: pair.Base, Comparison: c, Config: before, IsBase: true}
+	}
+	parallel.Each(c.Revisions(), func(_ int, r *Revision) {
+		for _, root := range r.Paths {
+			if !r.Config.Excludes(root) {
+				r.Listing = append(r.Listing, r.Files(root, r.Config.Excludes)...)
+			}
+		}
+	})
+	return c
+}
+
+// Label returns the name by which the user knows a file or folder. It is the same at both revisions.
+func (c *Comparison) Label(name string) string { return c.Head.Display(name) }
+
+// Revisions returns the head, and then the base if there is one.
+func (c *Comparison) Revisions() []*Revision {
+	if c.Before == nil {
+		return []*Revision{c.After}
+	}
+	return []*Revision{c.After, c.Before}
+}
+
+// Budget returns what counts the run's memory.
+func (c *Comparison) Budget() *krm.Budget { return c.reader().Budget }
+
+func (c *Comparison) reader() *krm.Files {
+	c.filesOnce.Do(func() {
+		if c.files == nil {
+			c.files = krm.NewFiles(c.Pair, krm.NewBudget(c.Context()))
+		}
+	})
+	return c.files
+}
+
+// Mentions returns what a file names at either revision.
+func (c *Comparison) Mentions(name string) krm.Mentions {
+	found := c.After.File(name).Mentions
+	if c.Touches(name) {
+		found |= c.Before.File(name).Mentions
+	}
+	return found
+}
+
+// IsAsked reports whether a name lies within the paths that the user gave.
+func (c *Comparison) IsAsked(name string) bool {
+	return slices.ContainsFunc(c.Head.Paths, func(root string) bool { return source.Within(name, root) })
+}
+
+// Touches reports whether the change edits a file, or a file in a folder.
+func (c *Comparison) Touches(name string) bool {
+	if c.Before == nil {
+		return false
+	}
+	c.changesOnce.Do(func() {
+		c.changedOrAbove = map[string]bool{}
+		for _, changed := range c.Changes() {
+			for ; !c.changedOrAbove[changed]; changed = path.Dir(changed) {
+				c.changedOrAbove[changed] = true
+			}
+		}
+	})
+	return c.changedOrAbove[name] || !c.IsAsked(name) && c.Changed(name)
+}
+
+// Touched returns those of the names that the change edits.
+func (c *Comparison) Touched(names []string) []string {
+	var touched []string
+	for _, name := range names {
+		if c.Touches(name) {
+			touched = append(touched, name)
+		}
+	}
+	return touched
+}
+
+// Differs reports whether a unit may deploy other things at head than at the base. Either may be nil.
+func (c *Comparison) Differs(before, after *Unit) bool {
+	if before == nil || after == nil {
+		return true
+	}
+	reads := func(u *Unit) bool {
+		return slices.ContainsFunc(u.Inputs, c.Touches) || u.MayRead != nil && slices.ContainsFunc(c.Changes(), u.MayRead)
+	}
+	sameInputs := slices.Equal(before.Inputs, after.Inputs)
+	return !sameInputs || !jsontree.Equal(before.Declaration, after.Declaration) || reads(after) || reads(before)
+}
