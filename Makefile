@@ -1,5 +1,8 @@
 .PHONY: build test lint docs bench dist
 
+# kustomize imports package plugin, which with cgo adds 16 MB to the binary.
+export CGO_ENABLED := 0
+
 build:
 	go build -o bin/gkeplan ./cmd/gkeplan
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 func main() {
 	runtime.MemProfileRate = 0 // a dependency links the heap profiler, whose samples nothing reads
-	paceCollector()
+	debug.SetGCPercent(200)    // most of the heap is manifests, which live to the end of the run
 	os.Exit(execute())
 }
 

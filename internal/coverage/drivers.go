@@ -2,28 +2,24 @@ package coverage
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // A driver is a script, a pipeline or another tool's config that deploys GKE sources with values of its own.
 
 var (
-	gcloudChange = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bgcloud\b.* container (clusters|node-pools) (create|update|upgrade|resize|delete)\b`)
-	})
-	deployment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bhelm (upgrade|install|uninstall|delete)\b|"helm_release"|\bkubectl (apply|create|replace|delete)\b|` +
-			`\bkustomize edit\b|\bkpt live\b|\benvsubst\b|\b(sed|yq) .*-i\b|\b(terraform|tofu)\b.* (apply|destroy)\b.*-(var|target|replace)\b`)
-	})
-	valuesField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\S*(?:values|overrides|set)\w*\.([\w-]+)`) })
-	pathWord    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]*\w[\w./-]*`) })
+	gcloudChange = lazyregexp.New(`\bgcloud\b.* container (clusters|node-pools) (create|update|upgrade|resize|delete)\b`)
+	deployment   = lazyregexp.New(`\bhelm (upgrade|install|uninstall|delete)\b|"helm_release"|\bkubectl (apply|create|replace|delete)\b|` +
+		`\bkustomize edit\b|\bkpt live\b|\benvsubst\b|\b(sed|yq) .*-i\b|\b(terraform|tofu)\b.* (apply|destroy)\b.*-(var|target|replace)\b`)
+	valuesField = lazyregexp.New(`(?i)^\S*(?:values|overrides|set)\w*\.([\w-]+)`)
+	pathWord    = lazyregexp.New(`[\w./-]*\w[\w./-]*`)
 )
 
 func mayDrive(r *unit.Revision, name string) bool {

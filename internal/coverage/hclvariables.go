@@ -5,17 +5,16 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
-var hclReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:var|local|global)\.([\w-]+)`) })
+var hclReference = lazyregexp.New(`\b(?:var|local|global)\.([\w-]+)`)
 
 type hclVariablesKey struct{}
 
@@ -76,7 +75,7 @@ func (l *Ledger) hclVariables(name string) suspicion {
 	return suspicion{}
 }
 
-var variableBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^variable "([\w-]+)"`) })
+var variableBlock = lazyregexp.New(`(?m)^variable "([\w-]+)"`)
 
 // hclValuesIn returns the text of each variable, local or global that a file sets.
 func hclValuesIn(r *unit.Revision, name string) map[string]string {

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -20,12 +19,10 @@ func isData(name string) bool {
 }
 
 // toolConfig matches the files that belong, by their names, to some other tool.
-var toolConfig = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|/)(\.github/|\.circleci/|\.vscode/|\.[\w.-]+\.(ya?ml|json|toml)$|(package(-lock)?|tsconfig|renovate)\.json$|` +
-		`(docker-)?compose[\w.-]*\.ya?ml$|mkdocs\.yml$|Chart\.yaml$|(pyproject|Cargo)\.toml$)`)
-})
+var toolConfig = lazyregexp.New(`(^|/)(\.github/|\.circleci/|\.vscode/|\.[\w.-]+\.(ya?ml|json|toml)$|(package(-lock)?|tsconfig|renovate)\.json$|` +
+	`(docker-)?compose[\w.-]*\.ya?ml$|mkdocs\.yml$|Chart\.yaml$|(pyproject|Cargo)\.toml$)`)
 
-var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["']([\w./@-]+)(?::\w+)?["']`) })
+var quoted = lazyregexp.New(`["']([\w./@-]+)(?::\w+)?["']`)
 
 type importsKey struct{}
 

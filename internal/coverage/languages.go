@@ -3,12 +3,11 @@ package coverage
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -38,16 +37,10 @@ func isTemplateFile(name string) bool {
 }
 
 var (
-	testFile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|/)(testdata|__tests__|test_[^/]*$)|[._](test|spec)\.\w+$`)
-	})
-	gkeInProgram = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)container_?(cluster|node_?pool)`) })
-	gkeInPulumi  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[cC]ontainer(\.[vV]1\w*)?\.(New)?(Cluster|NodePool)|[/.]container\b(?s:.*)\b(new |New)?(Cluster|NodePool)(Args)?\(`)
-	})
-	gkeResource = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`resource"?[\s:{]+"?google_container_(cluster|node_pool)\b`)
-	})
+	testFile     = lazyregexp.New(`(^|/)(testdata|__tests__|test_[^/]*$)|[._](test|spec)\.\w+$`)
+	gkeInProgram = lazyregexp.New(`(?i)container_?(cluster|node_?pool)`)
+	gkeInPulumi  = lazyregexp.New(`[cC]ontainer(\.[vV]1\w*)?\.(New)?(Cluster|NodePool)|[/.]container\b(?s:.*)\b(new |New)?(Cluster|NodePool)(Args)?\(`)
+	gkeResource  = lazyregexp.New(`resource"?[\s:{]+"?google_container_(cluster|node_pool)\b`)
 )
 
 const renderYourself = "Plan the rendered output instead, as in gkeplan plan new.yaml --base old.yaml."

@@ -16,6 +16,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -59,12 +60,10 @@ func anotherTool(r *unit.Revision, name string) suspicion {
 	})
 }
 
-var yttLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*#@(overlay/| load\()`) })
+var yttLine = lazyregexp.New(`(?m)^\s*#@(overlay/| load\()`)
 
 // nestedKind is the quick test for a GKE kind that is not at the start of a line.
-var nestedKind = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[^\n]kind"?:\s*"?Container(Cluster|NodePool)`)
-})
+var nestedKind = lazyregexp.New(`[^\n]kind"?:\s*"?Container(Cluster|NodePool)`)
 
 // embeddingKind returns the kind of a document that holds a whole GKE object, as kro's and Crossplane's do, or "".
 func embeddingKind(text []byte) string {
@@ -206,7 +205,7 @@ func documentsOf(r *unit.Revision, name string) []any {
 	return documents
 }
 
-var sourceKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sourceRef|repo|repoURL|syncRepo|git)"?:`) })
+var sourceKey = lazyregexp.New(`\b(sourceRef|repo|repoURL|syncRepo|git)"?:`)
 
 // unfollowedSync suspects an object that has some controller deploy a folder of GKE resources from Git.
 func (l *Ledger) unfollowedSync(r *unit.Revision, name string) suspicion {

@@ -3,12 +3,11 @@ package coverage
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -49,9 +48,9 @@ func statementsOf(r *unit.Revision, name string) []string {
 }
 
 var (
-	listIndex    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
-	continuation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\r?\n`) })
-	blockEnd     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\}`) })
+	listIndex    = lazyregexp.New(`\[\d+\]`)
+	continuation = lazyregexp.New(`\\\r?\n`)
+	blockEnd     = lazyregexp.New(`(?m)^\}`)
 )
 
 // commandsIn leaves out comments, and the spaces that mean nothing.

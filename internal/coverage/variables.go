@@ -5,27 +5,22 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 var (
-	expression = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{.*?\}|\$\(?[A-Z]\w+|@[A-Z_]+@|#@.*|extVar\(.*?\)|@tag\(.*?\)`)
-	})
-	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z_][\w-]*`) })
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*(?:export\s+)?([A-Za-z_][\w.-]*)\s*[?:]?=(.*)$`)
-	})
+	expression = lazyregexp.New(`\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$\{.*?\}|\$\(?[A-Z]\w+|@[A-Z_]+@|#@.*|extVar\(.*?\)|@tag\(.*?\)`)
+	identifier = lazyregexp.New(`[A-Za-z_][\w-]*`)
+	assignment = lazyregexp.New(`(?m)^\s*(?:export\s+)?([A-Za-z_][\w.-]*)\s*[?:]?=(.*)$`)
 )
 
 type variablesKey struct{}

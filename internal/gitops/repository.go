@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -58,9 +58,7 @@ func (s *Scope) existsAnywhere(dir string) bool {
 	return slices.ContainsFunc(s.Comparison.Revisions(), func(r *unit.Revision) bool { return r.IsDir(dir) })
 }
 
-var urlParts = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[\w+]+://)?(?:[^/]*@)?(?:ssh\.|www\.)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
-})
+var urlParts = lazyregexp.New(`^(?:[\w+]+://)?(?:[^/]*@)?(?:ssh\.|www\.)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
 
 // address reduces the HTTPS and SSH spellings of a repository to one.
 func address(url string) string {
@@ -124,7 +122,7 @@ func (s *Scope) missingFolder(repository Repository, dir string) *unit.Unit {
 	return u
 }
 
-var pinned = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{7,40}|.*\d+\.[\dx*]+.*)$`) })
+var pinned = lazyregexp.New(`^([0-9a-f]{7,40}|.*\d+\.[\dx*]+.*)$`)
 
 // AtRef qualifies a unit whose sync follows another ref of this repository than the usual branch.
 func (s *Scope) AtRef(repository Repository, u *unit.Unit) *unit.Unit {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -124,13 +124,11 @@ func IsManifest(name string) bool {
 }
 
 // templateSyntax matches the statements of Go templates, Jinja, ERB and ytt.
-var templateSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^$])\{\{-?\s*[.$(a-zA-Z_"/]|\{%[-\s]|<%[-=\s]|%\{~?\s*(if|for)\s|` + yttSyntax)
-})
+var templateSyntax = lazyregexp.New(`(^|[^$])\{\{-?\s*[.$(a-zA-Z_"/]|\{%[-\s]|<%[-=\s]|%\{~?\s*(if|for)\s|` + yttSyntax)
 
 const yttSyntax = `#@ *(load\(|data\.values|if |for[ /]|def )`
 
-var yttComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(yttSyntax) })
+var yttComment = lazyregexp.New(yttSyntax)
 
 // IsTemplate reports whether the file is no manifest until some tool has rendered it.
 func (f *File) IsTemplate() bool {

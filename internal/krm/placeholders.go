@@ -2,19 +2,16 @@ package krm
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // substitution matches ${name} as kpt, envsubst and Flux write it, also with "?" or a default; $NAME and
 // $(NAME); and a quoted {{ template }}.
-var substitution = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{[A-Za-z_][\w.-]*([?:=-][^{}]*)?\}|\$\(?[A-Z][A-Z0-9_]{2,}\b|\{\{.+\}\}`)
-})
+var substitution = lazyregexp.New(`\$\{[A-Za-z_][\w.-]*([?:=-][^{}]*)?\}|\$\(?[A-Z][A-Z0-9_]{2,}\b|\{\{.+\}\}`)
 
 // mayHoldPlaceholders is the quick test, of a whole file, for substitution and for setter comments.
 func mayHoldPlaceholders(text []byte) bool {
@@ -68,15 +65,11 @@ func isPlaceField(field string) bool {
 
 var (
 	// shouted matches a word in capitals or in angle brackets, unless it is in a sentence or beside a number.
-	shouted = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^\s\d]*([A-Z]{3}|<[\w-]+>)[^\s\d]*$`)
-	})
+	shouted = lazyregexp.New(`^[^\s\d]*([A-Z]{3}|<[\w-]+>)[^\s\d]*$`)
 	// capitalsField matches the fields whose real values are in capitals.
-	capitalsField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(modes?|(image|reservation|stack|sandbox|instance)Type|\.type|channel|effect|state|provider|policy|profile|` +
-			`strategy|variant|level|scope|access|components|dns|tier|events?|interval|threshold|operator|resolution|` +
-			`recurrence|platform|driverVersion|auth|value|key|role|metadata\.annotations\..*state-into-spec)$`)
-	})
+	capitalsField = lazyregexp.New(`(?i)(modes?|(image|reservation|stack|sandbox|instance)Type|\.type|channel|effect|state|provider|policy|profile|` +
+		`strategy|variant|level|scope|access|components|dns|tier|events?|interval|threshold|operator|resolution|` +
+		`recurrence|platform|driverVersion|auth|value|key|role|metadata\.annotations\..*state-into-spec)$`)
 )
 
 func hideSubstitutions(value any) any {

@@ -12,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 const (
@@ -40,12 +41,10 @@ type mark struct {
 	setters []Setter
 }
 
-var setterReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^}]*)\}`) })
+var setterReference = lazyregexp.New(`\$\{([^}]*)\}`)
 
 // olderSetterComment matches the comments of kpt before 1.0, which name one setter for the whole value.
-var olderSetterComment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^# *\{ *"\$(?:kpt-set|openapi|ref)": *"(?:#/definitions/io\.k8s\.cli\.\w+\.)?([\w.-]+)"`)
-})
+var olderSetterComment = lazyregexp.New(`^# *\{ *"\$(?:kpt-set|openapi|ref)": *"(?:#/definitions/io\.k8s\.cli\.\w+\.)?([\w.-]+)"`)
 
 func setterPattern(comment string) string {
 	if pattern, ok := strings.CutPrefix(comment, setterComment); ok {

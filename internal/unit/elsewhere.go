@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -91,13 +90,9 @@ func WithoutCredentials(url string) string {
 }
 
 var (
-	gkeName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|[^a-z])(gke|kcc|cnrm|node[-_]?pools?|container[-_]?clusters?|config-control)([^a-z]|$)`)
-	})
-	gkeKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(machine_?type|(initial|min|max)_?node_?count|release_?channel|master_?authorized_?networks\w*|` +
-			`master_?ipv4_?cidr_?block|min_?master_?version|node_?locations|node_?pools)"?\s*[:=.\[]`)
-	})
+	gkeName = lazyregexp.New(`(?i)(^|[^a-z])(gke|kcc|cnrm|node[-_]?pools?|container[-_]?clusters?|config-control)([^a-z]|$)`)
+	gkeKey  = lazyregexp.New(`(?i)\b(machine_?type|(initial|min|max)_?node_?count|release_?channel|master_?authorized_?networks\w*|` +
+		`master_?ipv4_?cidr_?block|min_?master_?version|node_?locations|node_?pools)"?\s*[:=.\[]`)
 )
 
 // NamesSuggestGKE reports whether the name of a chart, a repository or a path looks as if it holds GKE objects.

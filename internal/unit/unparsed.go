@@ -2,11 +2,10 @@ package unit
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // What can still be told of a file that does not parse.
@@ -21,8 +20,8 @@ func (r *Revision) ParseFault(name string) error {
 }
 
 var (
-	syncedFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:path|dir|chart)"?:\s*["']?([\w./-]+)`) })
-	folderAbove  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\.\./[\w./-]+)`) })
+	syncedFolder = lazyregexp.New(`\b(?:path|dir|chart)"?:\s*["']?([\w./-]+)`)
+	folderAbove  = lazyregexp.New(`(\.\./[\w./-]+)`)
 )
 
 // LeadsToGKE reports whether a sync or a kustomization names a folder with GKE objects, itself or through

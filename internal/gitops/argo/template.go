@@ -2,15 +2,14 @@ package argo
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"text/template"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // element is the parameters of one Application.
@@ -44,7 +43,7 @@ func (set *set) fill(value any, field string, e element) any {
 	return value
 }
 
-var tag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{(.*?)\}\}`) })
+var tag = lazyregexp.New(`\{\{(.*?)\}\}`)
 
 func (set *set) fillText(text, field string, e element) string {
 	if !set.usesGoTemplate() {
@@ -74,7 +73,7 @@ func (set *set) fillText(text, field string, e element) string {
 	return filled
 }
 
-var notInNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^-a-z0-9.]`) })
+var notInNames = lazyregexp.New(`[^-a-z0-9.]`)
 
 // normalize makes a text fit for the name of an object.
 func normalize(text string) string {
@@ -88,7 +87,7 @@ type generated struct {
 	element  element
 }
 
-var parameterName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[-\s]*\.?([\w.-]*\w)`) })
+var parameterName = lazyregexp.New(`\{\{[-\s]*\.?([\w.-]*\w)`)
 
 // Locate prefers the generator's value to the template that uses it.
 func (g generated) Locate(field string, line int) (plan.Position, bool) {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // TokenVariable is the environment variable that holds an access token, as for Terraform.
@@ -131,7 +131,7 @@ func (s *Snapshot) failure() error {
 }
 
 // plainName matches what may stand in a URL's path as one part. Manifests are not trusted.
-var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:-]*$`) })
+var plainName = lazyregexp.New(`^\w[\w.:-]*$`)
 
 func (r *reader) read(ctx context.Context, target Target) (reading Reading, err error) {
 	for _, part := range [][2]string{{"project", target.Project}, {"location", target.Location}, {"name", target.Cluster}} {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // The limits on one rendering.
@@ -46,9 +46,7 @@ func NewGuard(budget *krm.Budget, variant int) *Guard {
 }
 
 // repeating matches the action that opens a loop or a named template, and whether it trims what follows.
-var repeating = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{-?\s*(?:range|define|block)\s(?:"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|[^}"` + "`" + `])*?(-?)\}\}`)
-})
+var repeating = lazyregexp.New(`\{\{-?\s*(?:range|define|block)\s(?:"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|[^}"` + "`" + `])*?(-?)\}\}`)
 
 // Instrument makes each turn of a loop and each call of a named template count. It adds no line.
 func Instrument(text []byte) []byte {
@@ -137,9 +135,7 @@ func (g *Guard) Execute(text string, data any, extra template.FuncMap, missingKe
 	return Clean(output.String()), err
 }
 
-var failure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^template: :(\d+)(?::\d+)?: (?:executing "[^"]*" )?`)
-})
+var failure = lazyregexp.New(`^template: :(\d+)(?::\d+)?: (?:executing "[^"]*" )?`)
 
 // Cause separates the line of an error of Execute, or 0, from what is wrong there.
 func Cause(err error) (line int, message string) {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +23,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -236,8 +236,6 @@ func (t *trial) templateNamed(c *chart, name string) template {
 const unparsable = "a template does not parse: "
 
 var (
-	templatePlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+):(\d+)`) })
-	errorPrefix   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(.*(error (at|in) \([^)]*\)|error calling \w+|executing "[^"]*" at <[^>]*>): )`)
-	})
+	templatePlace = lazyregexp.New(`([^\s("]+/templates/[^\s:)"]+):(\d+)`)
+	errorPrefix   = lazyregexp.New(`^(.*(error (at|in) \([^)]*\)|error calling \w+|executing "[^"]*" at <[^>]*>): )`)
 )

@@ -3,14 +3,13 @@ package helm
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -82,9 +81,7 @@ func dependencies(r *unit.Revision) map[string]bool {
 	return dirs
 }
 
-var valuesName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(values[-._][^/]+|[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
-})
+var valuesName = lazyregexp.New(`^(values[-._][^/]+|[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
 
 // isValuesFile reports whether a path within a chart is, by habit, that of one environment's values.
 func isValuesFile(relative string) bool { return valuesName().MatchString(relative) }

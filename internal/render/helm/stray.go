@@ -4,17 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
-var valuesRead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.Values\.(\w+)|\.Values "([\w-]+)"`) })
+var valuesRead = lazyregexp.New(`\.Values\.(\w+)|\.Values "([\w-]+)"`)
 
 type keysKey string
 

@@ -5,12 +5,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -38,7 +37,7 @@ func (t *trial) lookup(apiVersion, kind, namespace, name string) (map[string]any
 	return object, nil
 }
 
-var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(\w+)|"([\w./-]+)"`) })
+var word = lazyregexp.New(`\.(\w+)|"([\w./-]+)"`)
 
 type wordsKey string
 

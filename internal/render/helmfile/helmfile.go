@@ -4,12 +4,11 @@ package helmfile
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -21,9 +20,7 @@ type renderer struct{}
 // New returns the format.
 func New(*unit.Comparison) unit.Renderer { return renderer{} }
 
-var fileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|/)(helmfile|helmfile\.d/[^/]+)\.ya?ml(\.gotmpl)?$`)
-})
+var fileName = lazyregexp.New(`(^|/)(helmfile|helmfile\.d/[^/]+)\.ya?ml(\.gotmpl)?$`)
 
 func (renderer) Units(r *unit.Revision) []*unit.Unit {
 	byFile, included := map[string][]*unit.Unit{}, map[string]bool{}

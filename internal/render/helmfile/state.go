@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -61,7 +60,7 @@ func (s *state) giveUp(name string, line int, reason string) {
 	})
 }
 
-var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^---[ \t]*$`) })
+var separator = lazyregexp.New(`(?m)^---[ \t]*$`)
 
 // read takes in a file part by part, since each part is a template that sees the values of those before it.
 func (s *state) read(name string, depth int) {

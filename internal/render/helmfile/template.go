@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
-	"sync"
 	"text/template"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // execute runs one of helmfile's templates. release is nil outside a release.
@@ -61,7 +60,7 @@ func (s *state) funcs() template.FuncMap {
 	}
 }
 
-var shellVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{(\w+)\}$`) })
+var shellVariable = lazyregexp.New(`^\$\{(\w+)\}$`)
 
 // orDefault is Sprig's default. A variable of the shell stays unknown, and becomes another when its default does.
 func orDefault(fallback any, given ...any) any {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -116,13 +116,9 @@ func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 }
 
 var (
-	wrapping = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(accumulating (resources|components)( from '[^']*')?|accumulation err='.*?'(?:: recursed accumulation of path '[^']*')|accumulateDirectory|"?recursed accumulation of path '[^']*'|invalid Kustomization|json): `)
-	})
-	quotedConfig = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
-	})
-	quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)(\n|\\\\n|\\{|map\\[|\\[patch|`).*") })
+	wrapping     = lazyregexp.New(`^(accumulating (resources|components)( from '[^']*')?|accumulation err='.*?'(?:: recursed accumulation of path '[^']*')|accumulateDirectory|"?recursed accumulation of path '[^']*'|invalid Kustomization|json): `)
+	quotedConfig = lazyregexp.New("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
+	quotation    = lazyregexp.New("(?s)(\n|\\\\n|\\{|map\\[|\\[patch|`).*")
 )
 
 // buildError keeps the cause in kustomize's message, without its wrapping or what it quotes from a file.

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -111,9 +110,7 @@ func (k *kustomization) inflateBase(entry string) {
 }
 
 // remoteBase matches the ways in which an address marks the end of its repository, the surest first.
-var remoteBase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\w+://)?(?:(.+?)//|(.+?\.git)(?:/|$)|([^/:]+[/:][^/]+/[^/]+)(?:/|$))(.*)$`)
-})
+var remoteBase = lazyregexp.New(`^(\w+://)?(?:(.+?)//|(.+?\.git)(?:/|$)|([^/:]+[/:][^/]+/[^/]+)(?:/|$))(.*)$`)
 
 func splitRepository(address string) (repository, dir string) {
 	found := remoteBase().FindStringSubmatch(strings.TrimPrefix(address, "git::"))

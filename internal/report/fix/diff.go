@@ -3,15 +3,14 @@ package fix
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -49,9 +48,7 @@ func changedLines(path string, before, after []byte) []byte {
 	return text
 }
 
-var credentialName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)passw|secret$|token|credential|cookie|authorization|.key$|-keys$|last-applied-configuration`)
-})
+var credentialName = lazyregexp.New(`(?i)passw|secret$|token|credential|cookie|authorization|.key$|-keys$|last-applied-configuration`)
 
 // secrets returns the words of the values that may be credentials. The lines around an edit can belong to
 // any object, so they are told by name.

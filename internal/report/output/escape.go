@@ -2,12 +2,13 @@ package output
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // Line makes any text safe to print as one line of a terminal or of a GitHub Actions log.
@@ -80,9 +81,7 @@ func Code(text string) string {
 
 // activeWord matches what GitHub turns into a mention, link, reference, emoji or formula even
 // when it is escaped.
-var activeWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[@$]|://|www\.|#\w|\bgh-\d|:[\w+-]+:|\b(mailto|xmpp):`)
-})
+var activeWord = lazyregexp.New(`(?i)[@$]|://|www\.|#\w|\bgh-\d|:[\w+-]+:|\b(mailto|xmpp):`)
 
 var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`",

@@ -1,15 +1,14 @@
 package output
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // findingGroup is one finding, in all the places that have it.
@@ -106,7 +105,7 @@ func (n *namer) generalise(f plan.Finding, text string) string {
 }
 
 // nodeCount matches a number of nodes in a sentence.
-var nodeCount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(up to )?\b(\d[\d,]*) nodes?\b`) })
+var nodeCount = lazyregexp.New(`(up to )?\b(\d[\d,]*) nodes?\b`)
 
 // spanCounts makes one sentence of several that differ only in their numbers of nodes, with the range of each.
 func spanCounts(sentences []string) string {

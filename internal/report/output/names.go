@@ -3,13 +3,12 @@ package output
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // resourceKey tells resources apart.
@@ -132,7 +131,7 @@ func (n *namer) place(key resourceKey, at plan.Position) place {
 	return p
 }
 
-var plainURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[\w.:/%~+-]+$`) })
+var plainURL = lazyregexp.New(`^https?://[\w.:/%~+-]+$`)
 
 // linkTo returns "" for a root that is no plain URL, and for a file that does not lie below it.
 func linkTo(root string, at plan.Position) string {

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
@@ -166,9 +165,9 @@ func (s *side) valuesOf(p project) (values []module.Values, complete bool) {
 }
 
 // shellToken matches the end of a command, or a word with its quotes.
-var shellToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;&|\n]|(?:"[^"]*"|'[^']*'|[^\s;&|"'])+`) })
+var shellToken = lazyregexp.New(`[;&|\n]|(?:"[^"]*"|'[^']*'|[^\s;&|"'])+`)
 
-var shellQuotes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]*)"|'([^']*)'`) })
+var shellQuotes = lazyregexp.New(`"([^"]*)"|'([^']*)'`)
 
 // planArguments returns the words of a run step's commands that make a plan.
 func planArguments(run yaml.Node) (arguments []string) {

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
@@ -250,8 +250,8 @@ func (x *index) reach(root string) *reach {
 func (c call) isComputed() bool { return c.source == "" || strings.Contains(c.source, "${") }
 
 var (
-	interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{.*\}`) })
-	quotedPath    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(\.\.?/[^"\n]*)"`) })
+	interpolation = lazyregexp.New(`\$\{.*\}`)
+	quotedPath    = lazyregexp.New(`"(\.\.?/[^"\n]*)"`)
 )
 
 // calledBy returns the folders with source that a call may lead to, with their links followed.

@@ -1,12 +1,11 @@
 package tfconfig
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // Part is a run of known text in a string, or else the hash of an unknown.
@@ -65,7 +64,7 @@ func partsOf(value any) []Part {
 	return parts
 }
 
-var linkCollection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*/(networks|subnetworks|clusters)/`) })
+var linkCollection = lazyregexp.New(`^.*/(networks|subnetworks|clusters)/`)
 
 // lastName cuts a link to a network, a subnetwork or a cluster down to the name, which may stand in its place.
 func lastName(parts []Part) []Part {

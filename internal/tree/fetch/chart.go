@@ -13,18 +13,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 const maxIndexSize = 64 << 20
 
 // ociAddress allows for Argo CD, which leaves out the scheme.
-var ociAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^oci://|^[\w.-]+(:\d+)?(/|$)`) })
+var ociAddress = lazyregexp.New(`^oci://|^[\w.-]+(:\d+)?(/|$)`)
 
 // Chart returns a chart from a Helm repository or an oci:// registry, with Chart.yaml at the root. The
 // version may be a constraint.

@@ -11,21 +11,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 var (
-	scpAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]+@([\w.-]+):/?(.*)$`) })
-	commitID   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{40,64}$`) })
+	scpAddress = lazyregexp.New(`^[\w.-]+@([\w.-]+):/?(.*)$`)
+	commitID   = lazyregexp.New(`^[0-9a-f]{40,64}$`)
 	// releaseNumber marks a tag or an archive that is taken not to move.
-	releaseNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+\.\d+\.\d+`) })
-	validRef      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w./+@-]*$`) })
+	releaseNumber = lazyregexp.New(`\d+\.\d+\.\d+`)
+	validRef      = lazyregexp.New(`^\w[\w./+@-]*$`)
 )
 
 // overHTTPS returns the address at which a host serves over HTTPS what is named for SSH.

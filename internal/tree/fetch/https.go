@@ -7,10 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 const (
@@ -127,7 +127,7 @@ func (r reply) resolve(reference string) (string, error) {
 	return resolved.String(), nil
 }
 
-var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/?#]*@`) })
+var credentials = lazyregexp.New(`(://)[^/?#]*@`)
 
 // Redacted returns an address without what may be a credential: its user, and its query but for the version.
 func Redacted(address string) string {

@@ -9,13 +9,12 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -45,9 +44,7 @@ func parseAddress(text string) address {
 	return a
 }
 
-var registryAddress = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:tfr://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)?/)?([\w-]+/[\w-]+/[a-zA-Z0-9]+)/?$`)
-})
+var registryAddress = lazyregexp.New(`^(?:tfr://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)?/)?([\w-]+/[\w-]+/[a-zA-Z0-9]+)/?$`)
 
 var gitHosts = []string{"github.com", "bitbucket.org", "gitlab.com"}
 

@@ -3,15 +3,14 @@ package funcs
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
 )
 
@@ -125,8 +124,8 @@ func itemsOf(collection cty.Value) []cty.Value {
 }
 
 var (
-	shapingVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^svd%]`) })
-	hugeWidth   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^a-zA-Z%]*\d{5}`) })
+	shapingVerb = lazyregexp.New(`%[^svd%]`)
+	hugeWidth   = lazyregexp.New(`%[^a-zA-Z%]*\d{5}`)
 )
 
 func hasPlainVerbs(args []cty.Value) bool {

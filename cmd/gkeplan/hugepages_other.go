@@ -1,6 +1,0 @@
-//go:build !linux
-
-package main
-
-// preferHugePages has nothing to ask for outside Linux.
-func preferHugePages(int) {}
