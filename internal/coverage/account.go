@@ -128,7 +128,7 @@ func (l *Ledger) Settle(change *unit.Change) {
 	for i, doubt := range doubts {
 		if doubt.reason != "" {
 			files[i].State, files[i].Reason = plan.InGap, doubt.reason
-			change.Incomplete = append(change.Incomplete, plan.Gap{File: files[i].File, Reason: doubt.reason, Remedy: doubt.remedy})
+			change.Incomplete = append(change.Incomplete, plan.Gap{Position: plan.InFile(files[i].File), Reason: doubt.reason, Remedy: doubt.remedy})
 		}
 	}
 	change.Coverage.Files = files
@@ -179,8 +179,8 @@ func (l *Ledger) unreadable(name string) string {
 // unread decides on a file that no unit reads.
 func (l *Ledger) unread(file plan.File, name string) (plan.File, suspicion) {
 	for _, r := range l.Revisions() {
-		note, _ := r.NoteOn(name)
-		if note.Remedy != "" {
+		note, isNoted := r.NoteOn(name)
+		if isNoted && note.Kind != plan.NotDeployed {
 			return file, suspicion{note.Reason, note.Remedy}
 		}
 		file.Reason = cmp.Or(file.Reason, note.Reason)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
@@ -183,7 +184,7 @@ func (f *forest) follow(t *tree, next pending, settle bool) (n *node, missed boo
 	}
 	if n.depth() > maxDepth || f.size > maxSyncs {
 		reason := fmt.Sprintf("the syncs pass the limit of %d levels or %d in all", maxDepth, maxSyncs)
-		n.Unit = unit.Hidden(unit.Obstacle{Position: o.Position, Reason: reason, Remedy: "Plan fewer paths at a time.", SuggestsGKE: true})
+		n.Unit = unit.Hidden(plan.Gap{Position: o.Position, Reason: reason, Remedy: "Plan fewer paths at a time.", SuggestsGKE: true})
 	}
 	n.Declaration = append(scope.declaration, o.Value)
 	n.DeclaredIn = append(scope.declaredIn, o.File())

@@ -49,7 +49,7 @@ func (s *Sync) Amend(step func(*unit.Rendered)) {
 // Resumed marks a sync that was held back at the base and no longer is.
 func (s *Sync) Resumed(at plan.Position) {
 	s.Amend(func(result *unit.Rendered) {
-		result.Assumed = append(result.Assumed, unit.Obstacle{
+		result.Assumed = append(result.Assumed, plan.Gap{
 			Position: at, Reason: "the sync resumes, and applies all that was merged while it was suspended",
 			Remedy: "Plan against the commit that suspended it, or with --live.",
 		})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -21,7 +22,7 @@ type node struct {
 	parent *node
 	// key pairs it with itself at the other revision.
 	key   string
-	notes map[string]unit.Note
+	notes map[string]plan.Gap
 	// changedAbove holds the changed files that may have made its object what it is.
 	changedAbove []string
 	// asWritten means that what applies it could not be rendered, so that it is taken as its file has it.

@@ -108,7 +108,7 @@ func unseenIn(f *forest, known map[string]*node, n *node) *unit.Rendered {
 		return &unit.Rendered{Broken: applying.Broken}
 	}
 	if hiding := applying.Hiding(n.applying()); hiding != nil {
-		return &unit.Rendered{Skipped: []unit.Obstacle{*hiding}}
+		return &unit.Rendered{Skipped: []plan.Gap{*hiding}}
 	}
 	return nil
 }

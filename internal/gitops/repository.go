@@ -114,7 +114,7 @@ func (s *Scope) missingFolder(repository Repository, dir string) *unit.Unit {
 	if s.IsBase { // what the head puts there is new
 		return &unit.Unit{Dir: dir, Render: func() *unit.Rendered { return &unit.Rendered{} }}
 	}
-	u := unit.Hidden(unit.Obstacle{
+	u := unit.Hidden(plan.Gap{
 		Position: repository.Position, Reason: "the folder " + dir + " does not exist, so the sync fails, and neither applies nor prunes",
 		Remedy: "Mend the path, or remove the sync with its folder.",
 	})
@@ -134,7 +134,7 @@ func (s *Scope) AtRef(repository Repository, u *unit.Unit) *unit.Unit {
 		s.node.heldBack = &unit.Cause{Position: repository.Position, Says: "the sync stays at " + ref + " until that is moved"}
 	}
 	return u.Then(func(result *unit.Rendered) {
-		result.Assumed = append(result.Assumed, unit.Obstacle{
+		result.Assumed = append(result.Assumed, plan.Gap{
 			Position: repository.Position, Fingerprint: ref, Reason: "the sync changes the ref that it follows, and only this one is read",
 			Remedy: "Plan the two refs against each other, as in gkeplan plan --base OLD...NEW.",
 		})
@@ -163,13 +163,13 @@ func (s *Scope) Remote(repository Repository, dir string) unit.Remote {
 }
 
 // Assume adds to a unit what its rendering takes on trust.
-func Assume(u *unit.Unit, assumed ...unit.Obstacle) *unit.Unit {
+func Assume(u *unit.Unit, assumed ...plan.Gap) *unit.Unit {
 	return u.Then(func(result *unit.Rendered) { result.Assumed = append(result.Assumed, assumed...) })
 }
 
 // AppliedTo qualifies a unit with the Kubernetes cluster that its sync applies it to, in any words.
 func AppliedTo(u *unit.Unit, cluster string, at plan.Position) {
-	Assume(u, unit.Obstacle{
+	Assume(u, plan.Gap{
 		Position: at, Fingerprint: cluster,
 		Reason: "the sync now applies to another Kubernetes cluster, whose Config Connector adopts the resources while the old one may go on managing them",
 		Remedy: "Abandon the objects in the old cluster first.",

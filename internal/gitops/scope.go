@@ -31,9 +31,9 @@ func (s *Scope) DependOn(value any, files ...string) {
 }
 
 // LeaveOut records why the sync does not apply a file below its folder.
-func (s *Scope) LeaveOut(name string, note unit.Note) {
+func (s *Scope) LeaveOut(name string, note plan.Gap) {
 	if s.node.notes == nil {
-		s.node.notes = map[string]unit.Note{}
+		s.node.notes = map[string]plan.Gap{}
 	}
 	s.node.notes[name] = note
 }
@@ -152,7 +152,7 @@ func (s *Scope) filesNaming(mention krm.Mentions, name string) map[string]bool {
 
 // Unseen returns the assumption that a ConfigMap or Secret which cannot be read is as it was. found is the
 // object, or nil. A change to whatever may make it, such as a SealedSecret of its name, ends the assumption.
-func (s *Scope) Unseen(kind, name string, found *krm.Object, at plan.Position) unit.Obstacle {
+func (s *Scope) Unseen(kind, name string, found *krm.Object, at plan.Position) plan.Gap {
 	sources := []any{}
 	if found != nil {
 		sources = append(sources, found.Value["data"], found.Value["stringData"])
@@ -168,7 +168,7 @@ func (s *Scope) Unseen(kind, name string, found *krm.Object, at plan.Position) u
 		}
 	}
 	s.DependOn(sources)
-	obstacle := unit.Obstacle{
+	obstacle := plan.Gap{
 		Position: at, Fingerprint: jsontree.Format(sources),
 		Reason: fmt.Sprintf("it takes values from the %s %s, which is not in the repository", kind, name),
 		Remedy: "Keep what the clusters and pools need in a ConfigMap in the repository, or in the sync object.",

@@ -67,16 +67,6 @@ type LiveState struct {
 	Age     string `json:"age,omitempty"`
 }
 
-// Gap is something that the plan could not see.
-type Gap struct {
-	Unit     string `json:"unit,omitempty"`
-	Resource string `json:"resource,omitempty"`
-	File     string `json:"file,omitempty"`
-	Reason   string `json:"reason"`
-	// Remedy says what would close the gap.
-	Remedy string `json:"remedy,omitempty"`
-}
-
 // Position is a place in a source file. File has forward slashes and is relative to the working
 // directory; Line and Column start at 1 and are 0 when unknown.
 type Position struct {

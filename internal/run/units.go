@@ -85,9 +85,9 @@ func unseenIn(result *unit.Rendered) []string {
 			reasons = append(reasons, module.Fault.Message)
 		}
 		for _, opaque := range module.Opaque {
-			if opaque.LooksLikeGKE {
+			if opaque.SuggestsGKE {
 				// A Terragrunt source has no address.
-				reasons = append(reasons, strings.TrimPrefix(opaque.Address+": "+opaque.Reason, ": "))
+				reasons = append(reasons, strings.TrimPrefix(opaque.Resource+": "+opaque.Reason, ": "))
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func (r *Resource) Report(rule ruleid.ID, field, format string, args ...any) *pl
 
 // Gap records something that the plan cannot see of the resource.
 func (r *Resource) Gap(file, reason, remedy string) {
-	r.gaps = append(r.gaps, plan.Gap{Unit: r.Unit, Resource: r.ID, File: file, Reason: reason, Remedy: remedy})
+	r.gaps = append(r.gaps, plan.Gap{Unit: r.Unit, Resource: r.ID, Position: plan.InFile(file), Reason: reason, Remedy: remedy})
 }
 
 // Shown writes a field's value for a message.

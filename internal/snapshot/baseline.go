@@ -48,9 +48,7 @@ func Take(pair *source.Pair) (*Baseline, error) {
 		return nil, fmt.Errorf("cannot take a snapshot of %s: %w", pair.BaseName, err)
 	}
 	baseline := &Baseline{Base: pair.BaseName, Files: map[string][]jsontree.Object{}, Incomplete: change.Incomplete}
-	for _, spot := range pair.Blindspots() {
-		baseline.Incomplete = append(baseline.Incomplete, plan.Gap{File: pair.Head.Display(spot.Name), Reason: spot.Reason, Remedy: spot.Remedy})
-	}
+	baseline.Incomplete = append(baseline.Incomplete, pair.Blindspots()...)
 	owners := map[string]string{}
 	for _, deployed := range change.Units {
 		for _, o := range deployed.Head {

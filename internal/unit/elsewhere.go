@@ -60,7 +60,7 @@ func (r *Revision) Fetched(remote Remote, describe func(*Revision) *Unit) *Unit 
 	u.Render = func() *Rendered {
 		tree, err := remote.Open(r.Comparison.Remote)
 		if err != nil {
-			return &Rendered{Skipped: []Obstacle{remote.Missing(err)}}
+			return &Rendered{Skipped: []plan.Gap{remote.Missing(err)}}
 		}
 		result := &Rendered{}
 		result.Add(describe(r.Foreign(tree, remote.Position)).Result())
@@ -72,12 +72,12 @@ func (r *Revision) Fetched(remote Remote, describe func(*Revision) *Unit) *Unit 
 }
 
 // Missing returns the obstacle of a source that the cache could not give.
-func (remote Remote) Missing(err error) Obstacle {
+func (remote Remote) Missing(err error) plan.Gap {
 	remedy := "Run with --fetch."
 	if !errors.Is(err, fetch.ErrNotCached) {
 		remedy = fmt.Sprintf("It cannot be fetched: %v.", err)
 	}
-	return Obstacle{
+	return plan.Gap{
 		Position: remote.Position, Reason: remote.What + " is not in this repository", Fingerprint: remote.Version,
 		Remedy: strings.TrimSpace(remedy + " " + remote.Remedy), Hides: true, SuggestsGKE: remote.SuggestsGKE(),
 	}

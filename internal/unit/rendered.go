@@ -20,28 +20,12 @@ type Rendered struct {
 	// Unreadable holds the manifests that were left out because they cannot be read or parsed.
 	Unreadable []*krm.File
 	// Skipped holds the steps that were left out, and Broken what made rendering impossible.
-	Skipped []Obstacle
-	Broken  *Obstacle
+	Skipped []plan.Gap
+	Broken  *plan.Gap
 	// Assumed holds what was taken on trust. One is a gap only where the other revision lacks it.
-	Assumed []Obstacle
+	Assumed []plan.Gap
 	// Findings are about the source itself, such as a guess that was made.
 	Findings []plan.Finding
-}
-
-// Obstacle is something that stands in the way of rendering. It becomes a gap where the change
-// touches the unit and GKE may be concerned.
-type Obstacle struct {
-	Position plan.Position
-	// Reason says what was not followed, and Remedy what would close the gap.
-	Reason, Remedy string
-	// Fingerprint stands for what was not followed, such as its version. It is never shown.
-	Fingerprint string
-	// Hides means that objects may be missing for it, so that their absence is no deletion.
-	Hides bool
-	// SuggestsGKE means that what was not followed looks as if it holds GKE objects.
-	SuggestsGKE bool
-	// MayList holds the folders whose files what could not be read may deploy.
-	MayList []string
 }
 
 // Add takes in all that another result holds.
@@ -81,20 +65,15 @@ func (r *Rendered) HoldsGKE() bool {
 
 // Hiding returns the obstacle for which objects that the other revision has may be missing here, or nil.
 // A step that both revisions skipped hides the same objects from both.
-func (r *Rendered) Hiding(other *Rendered) *Obstacle {
+func (r *Rendered) Hiding(other *Rendered) *plan.Gap {
 	if r.Broken != nil {
 		return r.Broken
 	}
 	for i, step := range r.Skipped {
-		sameReason := func(theirs Obstacle) bool { return theirs.Reason == step.Reason }
+		sameReason := func(theirs plan.Gap) bool { return theirs.Reason == step.Reason }
 		if step.Hides && !slices.ContainsFunc(other.Skipped, sameReason) {
 			return &r.Skipped[i]
 		}
 	}
 	return nil
-}
-
-// Same reports whether two obstacles are one, wherever they were written.
-func (o Obstacle) Same(other Obstacle) bool {
-	return o.Reason == other.Reason && o.Fingerprint == other.Fingerprint
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
-// Revision is one side of a comparison. But for Take, it is safe for concurrent use.
+// Revision is one side of a comparison. But for Take and WarnIfUnread, it is safe for concurrent use.
 type Revision struct {
 	*source.Tree
 	Comparison *Comparison
@@ -27,6 +27,7 @@ type Revision struct {
 	// taken holds the highest rank of a unit that reads each file.
 	taken       map[string]Rank
 	notes, memo sync.Map
+	warnings    []warning
 	// via is set for another repository, and is the place in this one that names it.
 	via   *plan.Position
 	depth int
@@ -69,7 +70,7 @@ func (r *Revision) Holds(u *Unit) krm.Mentions {
 }
 
 // Document reads a file of one document that says how to render others.
-func (r *Revision) Document(name string) (*yaml.Node, *Obstacle) {
+func (r *Revision) Document(name string) (*yaml.Node, *plan.Gap) {
 	data, err := r.Read(name)
 	var root *yaml.Node
 	if err == nil {
@@ -85,9 +86,9 @@ func (r *Revision) Document(name string) (*yaml.Node, *Obstacle) {
 }
 
 // CannotRead turns a fault in a file into an obstacle.
-func (r *Revision) CannotRead(name string, err error) *Obstacle {
+func (r *Revision) CannotRead(name string, err error) *plan.Gap {
 	line, cause := yamldoc.Cause(err)
-	return &Obstacle{Position: r.Position(name, line, 0), Reason: fmt.Sprintf("cannot read %s: %s", r.Label(name), cause)}
+	return &plan.Gap{Position: r.Position(name, line, 0), Reason: fmt.Sprintf("cannot read %s: %s", r.Label(name), cause)}
 }
 
 // Memo returns what compute gives, and computes it once for each key and revision. Keys of different

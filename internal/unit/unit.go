@@ -9,6 +9,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 )
 
 // Renderer is one source format, for the length of one comparison.
@@ -133,14 +134,14 @@ func Join(parts ...*Unit) *Unit {
 }
 
 // Failing returns a unit that cannot be rendered.
-func Failing(why *Obstacle, inputs ...string) *Unit {
+func Failing(why *plan.Gap, inputs ...string) *Unit {
 	return &Unit{Inputs: inputs, Render: func() *Rendered { return &Rendered{Broken: why} }}
 }
 
 // Hidden returns a unit whose objects cannot be seen.
-func Hidden(why Obstacle) *Unit {
+func Hidden(why plan.Gap) *Unit {
 	why.Hides = true
-	u := &Unit{Render: func() *Rendered { return &Rendered{Skipped: []Obstacle{why}} }}
+	u := &Unit{Render: func() *Rendered { return &Rendered{Skipped: []plan.Gap{why}} }}
 	if why.SuggestsGKE {
 		u.Hints = func() krm.Mentions { return krm.GKE }
 	}

@@ -29,7 +29,7 @@ type declaration struct {
 }
 
 // declareAll reads a revision's resources, clusters first, less those in the opaque parts.
-func (d *deployment) declareAll(config *tfconfig.Config, opaque []tfconfig.Opaque) []*declaration {
+func (d *deployment) declareAll(config *tfconfig.Config, opaque []plan.Gap) []*declaration {
 	byType := func(a, b *tfconfig.Resource) int { return cmp.Compare(a.Type, b.Type) }
 	var declarations []*declaration
 	byAddress, projects := map[string]*declaration{}, projectsOfPools(config)

@@ -24,7 +24,7 @@ func (d *deployment) splitSource(root *unit.Pair) simulate.Split {
 		base = &tfconfig.Config{}
 	}
 	if base.Fault != nil {
-		split.Incomplete = append(split.Incomplete, plan.Gap{Unit: d.name, File: base.Fault.Position.File,
+		split.Incomplete = append(split.Incomplete, plan.Gap{Unit: d.name, Position: base.Fault.Position,
 			Reason: "the module is compared with itself, because its base cannot be read: " + base.Fault.Message,
 			Remedy: "Review this change by hand. The next one is planned in full."})
 		base = head
@@ -53,36 +53,39 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	return simulate.Split{Findings: []plan.Finding{finding}, Failed: !finding.Preexisting}
 }
 
-func isOpaque(parts []tfconfig.Opaque, address string) bool {
-	return slices.ContainsFunc(parts, func(part tfconfig.Opaque) bool { return jsontree.Within(address, part.Address) })
+func isOpaque(parts []plan.Gap, address string) bool {
+	return slices.ContainsFunc(parts, func(part plan.Gap) bool { return jsontree.Within(address, part.Resource) })
 }
 
-// opaqueGaps returns a gap for each part that cannot be evaluated, that the change touches, and that looks
-// as if it holds clusters or pools, or does hold some at the other revision.
+// opaqueGaps returns the parts that cannot be evaluated and that the change touches. One that holds clusters or
+// pools at the other revision needs no other sign of GKE.
 func (d *deployment) opaqueGaps(base, head *tfconfig.Config) (gaps []plan.Gap) {
-	before, after := inputsOf(base.Opaque), inputsOf(head.Opaque)
+	before, after := byAddress(base.Opaque), byAddress(head.Opaque)
 	seen := map[string]bool{}
-	for _, opaque := range slices.Concat(head.Opaque, base.Opaque) {
-		if seen[opaque.Address] || jsontree.Equal(before[opaque.Address], after[opaque.Address]) {
+	for _, gap := range slices.Concat(head.Opaque, base.Opaque) {
+		old, current := before[gap.Resource], after[gap.Resource]
+		if seen[gap.Resource] || old.Fingerprint == current.Fingerprint {
 			continue
 		}
-		isHidden := func(text *tfconfig.Resource) bool { return jsontree.Within(text.Address, opaque.Address) }
-		if !opaque.LooksLikeGKE && !slices.ContainsFunc(base.Resources, isHidden) && !slices.ContainsFunc(head.Resources, isHidden) {
+		seen[gap.Resource] = true
+		isHidden := func(text *tfconfig.Resource) bool { return jsontree.Within(text.Address, gap.Resource) }
+		holdsGKE := slices.ContainsFunc(base.Resources, isHidden) || slices.ContainsFunc(head.Resources, isHidden)
+		gap.SuggestsGKE = holdsGKE || old.SuggestsGKE || current.SuggestsGKE
+		if !gap.SuggestsGKE {
 			continue
 		}
-		seen[opaque.Address] = true
-		gaps = append(gaps, plan.Gap{Unit: d.name, Resource: opaque.Address, File: opaque.Position.File, Remedy: opaque.Remedy,
-			Reason: cmp.Or(opaque.Address, d.name) + " is not planned: " + opaque.Reason})
+		gap.Unit, gap.Reason = d.name, cmp.Or(gap.Resource, d.name)+" is not planned: "+gap.Reason
+		gaps = append(gaps, gap)
 	}
 	return gaps
 }
 
-func inputsOf(parts []tfconfig.Opaque) map[string]any {
-	inputs := make(map[string]any, len(parts))
+func byAddress(parts []plan.Gap) map[string]plan.Gap {
+	found := make(map[string]plan.Gap, len(parts))
 	for _, part := range parts {
-		inputs[part.Address] = part.Inputs
+		found[part.Resource] = part
 	}
-	return inputs
+	return found
 }
 
 // partition makes a group of each cluster and its pools. Clusters between which a resource moves or

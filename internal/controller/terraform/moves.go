@@ -23,7 +23,7 @@ func moved(base, head *tfconfig.Config) *tfconfig.Config {
 		result.Resources = append(result.Resources, &copied)
 	}
 	for _, opaque := range base.Opaque {
-		opaque.Address = m.follow(opaque.Address)
+		opaque.Resource = m.follow(opaque.Resource)
 		result.Opaque = append(result.Opaque, opaque)
 	}
 	return result

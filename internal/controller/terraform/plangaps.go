@@ -12,11 +12,11 @@ func (p *PlanFile) gaps(unit string) []plan.Gap {
 	var gaps []plan.Gap
 	reason, remedy := p.shortfall()
 	if reason != "" {
-		gaps = append(gaps, plan.Gap{Unit: unit, File: p.name, Reason: reason, Remedy: remedy})
+		gaps = append(gaps, plan.Gap{Unit: unit, Position: plan.InFile(p.name), Reason: reason, Remedy: remedy})
 	}
 	for _, deferred := range p.DeferredChanges {
 		if deferred != nil && isGKE(deferred.ResourceChange) {
-			gaps = append(gaps, plan.Gap{Unit: unit, Resource: deferred.ResourceChange.Address, File: p.name,
+			gaps = append(gaps, plan.Gap{Unit: unit, Resource: deferred.ResourceChange.Address, Position: plan.InFile(p.name),
 				Reason: "Terraform has deferred it to a later plan", Remedy: "Plan again after this apply."})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -23,12 +24,12 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 		Namespace: cmp.Or(from.text("helm.namespace"), jsontree.String(app.Value, "spec.destination.namespace")),
 		File:      app.File(), Position: from.locate("repoURL"),
 	}
-	var unseen []unit.Obstacle
+	var unseen []plan.Gap
 	locateFile := func(field, entry string) (holder *unit.Revision, name string) {
 		holder, name = from.fileNamed(r, all, from.expand(entry))
 		isChartsOwn := r == nil && entry == "values.yaml" // which a remote chart has anyway
 		if holder == nil && !isChartsOwn {
-			unseen = append(unseen, unit.Obstacle{
+			unseen = append(unseen, plan.Gap{
 				Position: from.locate(field), Remedy: "Keep the values in this repository.",
 				Reason: "the values in " + unit.WithoutCredentials(entry) + " are not in this repository", Hides: true,
 				Fingerprint: jsontree.Format(app.Value["spec"]),

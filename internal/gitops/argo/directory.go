@@ -9,6 +9,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -21,7 +22,7 @@ func (from *appSource) directory(r *unit.Revision) *unit.Unit {
 	include, exclude := compileGlob(from.text("directory.include")), compileGlob(from.text("directory.exclude"))
 	var files []source.File
 	var programs []string
-	leftOut := map[string]unit.Note{}
+	leftOut := map[string]plan.Gap{}
 	for _, found := range r.Files(dir, r.Config.Excludes) {
 		relative := source.Relative(dir, found.Name)
 		isJsonnet := path.Ext(relative) == ".jsonnet"
@@ -30,12 +31,12 @@ func (from *appSource) directory(r *unit.Revision) *unit.Unit {
 		case !krm.IsManifest(relative) && !isJsonnet:
 			continue
 		case strings.Contains(relative, "/") && !recurses:
-			leftOut[found.Name] = unit.Note{
+			leftOut[found.Name] = plan.Gap{
 				Reason: "the Application " + from.app.Name + " reads only the top of its folder",
 				Remedy: "Set directory.recurse in the Application, or exclude the file in .gkeplan.yaml.",
 			}
 		case isUnwanted:
-			leftOut[found.Name] = unit.Note{Reason: "the include or exclude of the Application " + from.app.Name + " leaves it out"}
+			leftOut[found.Name] = plan.Gap{Kind: plan.NotDeployed, Reason: "the include or exclude of the Application " + from.app.Name + " leaves it out"}
 		case isJsonnet:
 			programs = append(programs, found.Name)
 		default:
@@ -60,7 +61,7 @@ func (from *appSource) directory(r *unit.Revision) *unit.Unit {
 	if len(programs) == 0 {
 		return u
 	}
-	jsonnet := unit.Hidden(unit.Obstacle{
+	jsonnet := unit.Hidden(plan.Gap{
 		Position: r.Position(programs[0], 1, 0), Reason: "Jsonnet is not evaluated", Remedy: "Plan its output instead.",
 		Fingerprint: jsontree.Format(from.get("directory.jsonnet")),
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -26,7 +27,7 @@ type set struct {
 	object *krm.Object
 	guard  *gotemplate.Guard
 	inputs []string
-	broken *unit.Obstacle
+	broken *plan.Gap
 }
 
 func followSet(s *gitops.Scope, o *krm.Object) *unit.Unit {
@@ -38,7 +39,7 @@ func followSet(s *gitops.Scope, o *krm.Object) *unit.Unit {
 		elements, unknown := set.generate(jsontree.Child(generator, ""), field)
 		if unknown != "" {
 			result.Objects = append(result.Objects, set.ungenerated(generator, field, unknown))
-			result.Skipped = append(result.Skipped, unit.Obstacle{Position: o.Locate(field), Reason: unknown, Remedy: listRemedy, Hides: true})
+			result.Skipped = append(result.Skipped, plan.Gap{Position: o.Locate(field), Reason: unknown, Remedy: listRemedy, Hides: true})
 		}
 		for _, e := range elements {
 			result.Objects = append(result.Objects, set.application(generator, e))
@@ -74,7 +75,7 @@ func (set *set) removes(*krm.Object) unit.Removal {
 
 func (set *set) fail(field string, err error) {
 	_, cause := gotemplate.Cause(err)
-	set.broken = cmp.Or(set.broken, &unit.Obstacle{Position: set.object.Locate(field), Reason: "the ApplicationSet fails: " + cause})
+	set.broken = cmp.Or(set.broken, &plan.Gap{Position: set.object.Locate(field), Reason: "the ApplicationSet fails: " + cause})
 }
 
 // template returns the Application's template, with what a generator has in place of its parts.
@@ -124,7 +125,7 @@ func (set *set) ungenerated(generator any, field, reason string) *krm.Object {
 
 // ungenerated qualifies the unit of such an Application. Where it deploys the same to every cluster, that is planned.
 func ungenerated(s *gitops.Scope, u *unit.Unit, app *krm.Object, reason string) *unit.Unit {
-	obstacle := unit.Obstacle{Position: app.Position, Reason: reason, Remedy: listRemedy, Fingerprint: jsontree.Format(app.Value["generator"])}
+	obstacle := plan.Gap{Position: app.Position, Reason: reason, Remedy: listRemedy, Fingerprint: jsontree.Format(app.Value["generator"])}
 	spec := app.Value["spec"]
 	used := []any{jsontree.Get(spec, "source"), jsontree.Get(spec, "sources"), jsontree.Get(spec, "destination.namespace")}
 	if !strings.Contains(jsontree.Format(used), "{{") {
@@ -139,6 +140,6 @@ func ungenerated(s *gitops.Scope, u *unit.Unit, app *krm.Object, reason string) 
 	}
 	obstacle.Hides, obstacle.SuggestsGKE = true, mentions.Any(krm.GKE)
 	u.Hint(func() krm.Mentions { return mentions })
-	u.Render = func() *unit.Rendered { return &unit.Rendered{Skipped: []unit.Obstacle{obstacle}} }
+	u.Render = func() *unit.Rendered { return &unit.Rendered{Skipped: []plan.Gap{obstacle}} }
 	return u
 }

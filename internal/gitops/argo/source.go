@@ -138,7 +138,7 @@ func (from *appSource) edits() kustomize.Edits {
 // plugin is the unit of a source that some program renders. Its files are still planned by what they look
 // like, so only an edit to the Application itself is lost.
 func (from *appSource) plugin(r *unit.Revision) *unit.Unit {
-	return unit.Hidden(unit.Obstacle{
+	return unit.Hidden(plan.Gap{
 		Position: from.locate("plugin"), Reason: "Argo CD renders it with a plugin, which is never run",
 		Remedy: "Plan the plugin's output instead.", SuggestsGKE: !r.IsForeign() && from.scope.MentionsBelow(from.dir()).Any(krm.GKE),
 	})

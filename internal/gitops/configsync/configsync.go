@@ -8,6 +8,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
@@ -72,7 +73,7 @@ func followChart(s *gitops.Scope, o *krm.Object) *unit.Unit {
 		Name: cmp.Or(jsontree.String(given, "releaseName"), helm.DefaultName), Namespace: namespace,
 		File: o.File(), Position: o.Locate("spec.helm.chart"),
 	}
-	var unseen []unit.Obstacle
+	var unseen []plan.Gap
 	for i, ref := range jsontree.List(given, "valuesFileRefs") {
 		name := jsontree.String(ref, "name")
 		if found := s.Find("ConfigMap", o.Namespace, name); found != nil {

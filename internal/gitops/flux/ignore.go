@@ -10,6 +10,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -71,6 +72,6 @@ func (i *ignores) checkInputs(u *unit.Unit) {
 	name := u.Inputs[lacking]
 	u.Then(func(result *unit.Rendered) {
 		result.Objects = nil
-		result.Broken = &unit.Obstacle{Position: r.Position(name, 1, 0), Reason: "Flux's source ignores " + r.Label(name) + ", which the kustomization needs"}
+		result.Broken = &plan.Gap{Position: r.Position(name, 1, 0), Reason: "Flux's source ignores " + r.Label(name) + ", which the kustomization needs"}
 	})
 }

@@ -87,7 +87,7 @@ func buildFolder(s *gitops.Scope, r *unit.Revision, dir string, ignores *ignores
 	}
 	if !r.IsForeign() {
 		for name, reason := range leftOut {
-			s.LeaveOut(name, unit.Note{Reason: reason})
+			s.LeaveOut(name, plan.Gap{Kind: plan.NotDeployed, Reason: reason})
 		}
 	}
 	if edits.NeedBuild() {

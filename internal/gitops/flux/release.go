@@ -12,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gitops/marks"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -106,7 +107,7 @@ func (r *release) install(given helm.Release) *unit.Unit {
 }
 
 // values returns the layers in Flux's order, and the sources that cannot be read.
-func (r *release) values() (layers []*helm.Values, unseen []unit.Obstacle) {
+func (r *release) values() (layers []*helm.Values, unseen []plan.Gap) {
 	o := r.object
 	var targeted []*helm.Values
 	for i, ref := range jsontree.List(o.Value, "spec.valuesFrom") {
@@ -133,7 +134,7 @@ func (r *release) values() (layers []*helm.Values, unseen []unit.Obstacle) {
 }
 
 // withUnseenValues qualifies a rendering that lacked some values. If it failed, that may be why.
-func withUnseenValues(result *unit.Rendered, unseen []unit.Obstacle) {
+func withUnseenValues(result *unit.Rendered, unseen []plan.Gap) {
 	result.Assumed = append(result.Assumed, unseen...)
 	if result.Broken != nil && len(unseen) > 0 {
 		lacking := unseen[0]

@@ -29,7 +29,7 @@ type variable struct {
 type variables struct {
 	byName map[string]variable
 	// unseen holds the sources that cannot be read. Those that are not in the repository may set any variable.
-	unseen []unit.Obstacle
+	unseen []plan.Gap
 	isOpen bool
 }
 
@@ -60,7 +60,7 @@ func (vars *variables) add(holder *krm.Object, field string) {
 }
 
 // addUnseen makes a Secret's variables placeholders that change when the Secret does.
-func (vars *variables) addUnseen(secret *krm.Object, assumed unit.Obstacle) {
+func (vars *variables) addUnseen(secret *krm.Object, assumed plan.Gap) {
 	if secret == nil || jsontree.Child(secret.Value, "data")[kustomize.BlindKey] != nil {
 		vars.isOpen, vars.unseen = true, append(vars.unseen, assumed)
 		return
@@ -149,11 +149,11 @@ func (s *substitution) replaceText(text, field string) any {
 	return typed.V
 }
 
-func (s *substitution) obstacle(o *krm.Object) *unit.Obstacle {
+func (s *substitution) obstacle(o *krm.Object) *plan.Gap {
 	if s.faulty == "" {
 		return nil
 	}
-	return &unit.Obstacle{Position: o.Locate(s.faulty), Reason: "Flux cannot replace the variables in " + s.faulty}
+	return &plan.Gap{Position: o.Locate(s.faulty), Reason: "Flux cannot replace the variables in " + s.faulty}
 }
 
 func (s *substitution) warnings(written, substituted *krm.Object) []plan.Finding {

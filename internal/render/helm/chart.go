@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -43,7 +44,7 @@ type chart struct {
 	archives  []string
 	// inputs also hold those of its subcharts.
 	inputs []string
-	broken *unit.Obstacle
+	broken *plan.Gap
 	// contents holds its files as Helm's loader takes them, and unpacked its archives.
 	contents func() []archive.BufferedFile
 	unpacked func() []*chart

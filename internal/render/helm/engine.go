@@ -21,10 +21,10 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
-	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // installation is one release of one chart.
@@ -62,8 +62,8 @@ type trial struct {
 	output map[string]string
 	// printedBy holds the template of each object.
 	printedBy []template
-	skipped   []unit.Obstacle
-	broken    *unit.Obstacle
+	skipped   []plan.Gap
+	broken    *plan.Gap
 }
 
 // template is a file of a chart.
@@ -99,7 +99,7 @@ func (t *trial) run() *trial {
 	var err error
 	stopped := r.Comparison.Budget().Watch("rendering the chart in "+r.Label(t.chart.dir), func() { err = t.execute(loaded, given) })
 	if stopped != nil {
-		return &trial{installation: t.installation, broken: &unit.Obstacle{Reason: stopped.Error()}}
+		return &trial{installation: t.installation, broken: &plan.Gap{Reason: stopped.Error()}}
 	}
 	if err != nil {
 		t.broken = t.explain(err, loaded)
@@ -154,7 +154,7 @@ var capabilities = sync.OnceValue(func() *common.Capabilities {
 })
 
 // load gives Helm a chart. It is loaded anew for each trial, because Helm changes it.
-func (t *trial) load(c *chart) (*helmchart.Chart, *unit.Obstacle) {
+func (t *trial) load(c *chart) (*helmchart.Chart, *plan.Gap) {
 	if c.broken != nil {
 		return nil, c.broken
 	}
@@ -187,9 +187,9 @@ func (t *trial) load(c *chart) (*helmchart.Chart, *unit.Obstacle) {
 }
 
 // explain finds the template's line in an error of Helm's.
-func (t *trial) explain(err error, loaded *helmchart.Chart) *unit.Obstacle {
+func (t *trial) explain(err error, loaded *helmchart.Chart) *plan.Gap {
 	message := err.Error()
-	obstacle := &unit.Obstacle{Position: t.chart.revision.Position(path.Join(t.chart.dir, ChartFile), 1, 0)}
+	obstacle := &plan.Gap{Position: t.chart.revision.Position(path.Join(t.chart.dir, ChartFile), 1, 0)}
 	if places := templatePlace().FindAllStringSubmatch(message, -1); places != nil {
 		innermost := places[len(places)-1]
 		file, found := t.sources[innermost[1]]

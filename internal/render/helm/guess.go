@@ -45,7 +45,7 @@ func noteUnread(c *chart) {
 		case isTemplate && !slices.Contains(c.files, found.Name):
 			r.PassOver(found.Name, ".helmignore names it")
 		case isTemplate && r.File(found.Name).Mentions.Any(krm.GKE):
-			r.Doubt(found.Name, "no release of its chart is known", DeclareRemedy)
+			r.Note(found.Name, plan.Gap{Reason: "no release of its chart is known", Remedy: DeclareRemedy})
 		case isTemplate || strings.HasPrefix(relative, "crds/"):
 			r.PassOver(found.Name, "it belongs to a chart")
 		}
@@ -127,7 +127,7 @@ func qualifyGuess(result *unit.Rendered, c *chart, given string, at plan.Positio
 		isOwnFault := strings.HasPrefix(fault.Reason, "cannot read ") || strings.Contains(fault.Reason, "the limit of")
 		if !isOwnFault && !strings.HasPrefix(fault.Reason, unparsable) {
 			result.Broken = nil
-			result.Skipped = append(result.Skipped, unit.Obstacle{
+			result.Skipped = append(result.Skipped, plan.Gap{
 				Position: fault.Position, Reason: "the chart does not render with " + given + " alone: " + fault.Reason,
 				Remedy: DeclareRemedy, Hides: true, SuggestsGKE: IsGKEChart(c.revision, c.dir),
 			})
@@ -141,7 +141,7 @@ func qualifyGuess(result *unit.Rendered, c *chart, given string, at plan.Positio
 		})
 	}
 	for _, name := range strayValues(c) {
-		result.Skipped = append(result.Skipped, unit.Obstacle{
+		result.Skipped = append(result.Skipped, plan.Gap{
 			Position: c.revision.Position(name, 1, 0), Remedy: DeclareRemedy,
 			Reason: "these look like values for the chart in " + c.revision.Label(c.dir) + ", and no release with them is planned",
 		})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -73,7 +74,7 @@ func (t *trial) printed() iter.Seq2[template, []byte] {
 }
 
 // objects parses the output. Each object's place is still that in the output of its template.
-func (t *trial) objects() ([]*krm.Object, *unit.Obstacle) {
+func (t *trial) objects() ([]*krm.Object, *plan.Gap) {
 	var objects []*krm.Object
 	for file, text := range t.printed() {
 		if krm.Scan(text) == 0 {
@@ -82,7 +83,7 @@ func (t *trial) objects() ([]*krm.Object, *unit.Obstacle) {
 		parsed, err := krm.Parse(file.name, file.name, text)
 		if err != nil {
 			line, cause := yamldoc.Cause(err)
-			return nil, &unit.Obstacle{
+			return nil, &plan.Gap{
 				Position: file.chart.revision.Position(file.name, 1, 0),
 				Reason:   fmt.Sprintf("line %d of what the template %s prints cannot be read: %s", line, path.Base(file.name), cause),
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -76,7 +77,7 @@ func hideDifferences(result *unit.Rendered, first []*krm.Object, other *trial, c
 	sameKind := func(i int, o *krm.Object) bool { return first[i].Kind == o.Kind }
 	if broken != nil || !slices.EqualFunc(indexes, second, sameKind) {
 		c := other.chart
-		result.Skipped = append(result.Skipped, unit.Obstacle{
+		result.Skipped = append(result.Skipped, plan.Gap{
 			Position: c.revision.Position(path.Join(c.dir, ChartFile), 1, 0),
 			Reason:   "what the chart deploys depends on " + cause,
 			Remedy:   "Pass what it needs as values, or plan the output of helm template --dry-run=server instead.",

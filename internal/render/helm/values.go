@@ -26,7 +26,7 @@ type Values struct {
 	input string
 	// text is what they say, for a look at their keys.
 	text func() []byte
-	read func() (jsontree.Object, *unit.Obstacle)
+	read func() (jsontree.Object, *plan.Gap)
 	// set, if not nil, writes them into the layers below, as --set does, in place of a merge.
 	set    func(below jsontree.Object) error
 	locate func(field string) plan.Position
@@ -47,7 +47,7 @@ func File(r *unit.Revision, name string) *Values {
 // heldIn makes a file the input of the values, which then fail if it cannot be read.
 func (v *Values) heldIn(r *unit.Revision, name string) *Values {
 	if _, err := r.Read(name); err != nil {
-		v.read = func() (jsontree.Object, *unit.Obstacle) { return nil, r.CannotRead(name, err) }
+		v.read = func() (jsontree.Object, *plan.Gap) { return nil, r.CannotRead(name, err) }
 	}
 	v.input = name
 	return v
@@ -61,7 +61,7 @@ func Text(text string, locate func(line int) plan.Position) *Values {
 func fromText(text func() []byte, what string, at func(line, column int) plan.Position) *Values {
 	// Helm's own parser gives the values. Ours gives their places, and the line of a fault.
 	trees := sync.OnceValues(func() ([]yamldoc.Tree, error) { return yamldoc.Trees(text()) })
-	read := func() (jsontree.Object, *unit.Obstacle) {
+	read := func() (jsontree.Object, *plan.Gap) {
 		tree, err := loader.LoadValues(bytes.NewReader(text()))
 		if err == nil {
 			return tree, nil
@@ -70,7 +70,7 @@ func fromText(text func() []byte, what string, at func(line, column int) plan.Po
 		if _, fault := trees(); fault != nil {
 			line, cause = yamldoc.Cause(fault)
 		}
-		return nil, &unit.Obstacle{Position: at(line, 0), Reason: fmt.Sprintf("cannot read %s: %s", what, cause)}
+		return nil, &plan.Gap{Position: at(line, 0), Reason: fmt.Sprintf("cannot read %s: %s", what, cause)}
 	}
 	locate := func(field string) plan.Position {
 		documents, _ := trees()
@@ -88,7 +88,7 @@ func fromText(text func() []byte, what string, at func(line, column int) plan.Po
 func Inline(tree jsontree.Object, locate func(field string) plan.Position) *Values {
 	return &Values{
 		text:   func() []byte { return []byte(jsontree.Format(tree)) },
-		read:   func() (jsontree.Object, *unit.Obstacle) { return tree, nil },
+		read:   func() (jsontree.Object, *plan.Gap) { return tree, nil },
 		locate: locate,
 	}
 }
@@ -109,10 +109,10 @@ func Set(key, value string, asString bool, at plan.Position) *Values {
 		parse = strvals.ParseIntoString
 	}
 	set := func(below jsontree.Object) error { return parse(key+"="+value, below) }
-	read := func() (jsontree.Object, *unit.Obstacle) {
+	read := func() (jsontree.Object, *plan.Gap) {
 		tree := jsontree.Object{}
 		if set(tree) != nil {
-			return nil, &unit.Obstacle{Position: at, Reason: fmt.Sprintf("Helm cannot read the parameter %.60s", key)}
+			return nil, &plan.Gap{Position: at, Reason: fmt.Sprintf("Helm cannot read the parameter %.60s", key)}
 		}
 		return tree, nil
 	}
@@ -126,7 +126,7 @@ func SetFile(r *unit.Revision, key, name string) *Values {
 }
 
 // merge returns the layers as one tree, which the caller may change.
-func merge(layers []*Values, defaults jsontree.Object) (jsontree.Object, *unit.Obstacle) {
+func merge(layers []*Values, defaults jsontree.Object) (jsontree.Object, *plan.Gap) {
 	merged := jsontree.Object{}
 	for _, layer := range layers {
 		tree, broken := layer.read()
@@ -135,7 +135,7 @@ func merge(layers []*Values, defaults jsontree.Object) (jsontree.Object, *unit.O
 			return nil, broken
 		case layer.set != nil:
 			if layer.set(merged) != nil {
-				return nil, &unit.Obstacle{Position: layer.locate(""), Reason: "the parameter does not fit the values below it"}
+				return nil, &plan.Gap{Position: layer.locate(""), Reason: "the parameter does not fit the values below it"}
 			}
 		case layer.BelowDefaults:
 			merged = jsontree.Clone(loader.MergeMaps(tree, loader.MergeMaps(defaults, merged)))

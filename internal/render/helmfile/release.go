@@ -193,17 +193,17 @@ func (s *state) valuesFile(name string, e entry) (*helm.Values, string) {
 
 // qualify notes what a release has that is not followed.
 func (s *state) qualify(u *unit.Unit, e entry) {
-	var skipped, assumed []unit.Obstacle
+	var skipped, assumed []plan.Gap
 	for _, key := range []string{"jsonPatches", "strategicMergePatches", "transformers", "dependencies", "postRenderer"} {
 		if e.value[key] != nil {
-			skipped = append(skipped, unit.Obstacle{
+			skipped = append(skipped, plan.Gap{
 				Position: e.locate(key), Reason: "helmfile's " + key + " is not followed", Remedy: "Plan the output of helmfile template instead.",
 			})
 		}
 	}
 	for _, file := range jsontree.Strings(e.value, "secrets") {
 		u.Inputs = append(u.Inputs, s.path(file))
-		assumed = append(assumed, unit.Obstacle{
+		assumed = append(assumed, plan.Gap{
 			Position: e.locate("secrets"), Reason: "it takes values from " + file + ", which is never decrypted",
 			Remedy: "Keep what the clusters and pools need in plain values.", Fingerprint: string(s.revision.File(s.path(file)).Text()),
 		})
@@ -218,7 +218,7 @@ func (s *state) hide(units []*unit.Unit) {
 		u.Render = func() *unit.Rendered {
 			why := *s.unknown
 			why.SuggestsGKE = s.revision.Holds(u).Any(krm.GKE)
-			return &unit.Rendered{Skipped: []unit.Obstacle{why}}
+			return &unit.Rendered{Skipped: []plan.Gap{why}}
 		}
 	}
 }

@@ -33,7 +33,7 @@ type state struct {
 	// inputs are the files that were read to get this far.
 	inputs []string
 	// unknown is why the helmfile cannot be followed, or nil.
-	unknown *unit.Obstacle
+	unknown *plan.Gap
 }
 
 // entry is one release as a helmfile declares it.
@@ -54,7 +54,7 @@ func readState(r *unit.Revision, name, environment string, overrides jsontree.Ob
 func (s *state) path(relative string) string { return path.Join(path.Dir(s.name), relative) }
 
 func (s *state) giveUp(name string, line int, reason string) {
-	s.unknown = cmp.Or(s.unknown, &unit.Obstacle{
+	s.unknown = cmp.Or(s.unknown, &plan.Gap{
 		Position: s.revision.Position(name, max(line, 1), 0), Reason: "the helmfile cannot be followed: " + reason,
 		Remedy: "Plan the output of helmfile template instead.", Hides: true,
 	})

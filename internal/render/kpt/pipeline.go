@@ -10,6 +10,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -26,8 +27,8 @@ type pipeline struct {
 	parentsFirst bool
 	steps        []setterStep
 	inputs       []string
-	skipped      []unit.Obstacle
-	broken       *unit.Obstacle
+	skipped      []plan.Gap
+	broken       *plan.Gap
 }
 
 // setterStep is one run of apply-setters.
@@ -76,7 +77,7 @@ func (p *pipeline) addMutator(mutator *yaml.Node) {
 	if function == "apply-setters" {
 		p.addSetters(mutator, kptfile, configFile)
 	} else if function != "gkeplan" {
-		p.skipped = append(p.skipped, unit.Obstacle{
+		p.skipped = append(p.skipped, plan.Gap{
 			Position: p.revision.Position(kptfile, mutator.Line, 0),
 			Reason:   fmt.Sprintf("the kpt mutator %s was not run", function),
 			Remedy:   "Plan the output of kpt fn render instead.",
@@ -142,7 +143,7 @@ func (p *pipeline) chain() []*pipeline {
 }
 
 // run returns an object as the pipeline and those above it leave it.
-func (p *pipeline) run(o *krm.Object) (*krm.Object, *unit.Obstacle) {
+func (p *pipeline) run(o *krm.Object) (*krm.Object, *plan.Gap) {
 	for _, each := range p.chain() {
 		budget := each.revision.Comparison.Budget()
 		for _, step := range each.steps {
@@ -151,7 +152,7 @@ func (p *pipeline) run(o *krm.Object) (*krm.Object, *unit.Obstacle) {
 			}
 			set, fault := o.WithSetters(step.setters, budget)
 			if fault != nil {
-				return o, &unit.Obstacle{Position: fault.Position, Reason: fault.Reason}
+				return o, &plan.Gap{Position: fault.Position, Reason: fault.Reason}
 			}
 			o = set
 		}

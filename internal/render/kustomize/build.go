@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -49,7 +50,7 @@ func (o *overlay) build() *unit.Rendered {
 	}
 	if err != nil {
 		result.Objects = nil
-		result.Broken = cmp.Or(files.fault(), &unit.Obstacle{Position: o.top().place(""), Reason: buildError(err)})
+		result.Broken = cmp.Or(files.fault(), &plan.Gap{Position: o.top().place(""), Reason: buildError(err)})
 	}
 	return result
 }

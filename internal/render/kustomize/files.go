@@ -16,6 +16,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -28,7 +29,7 @@ type files struct {
 	inflated map[string]*unit.Rendered
 	// read holds the files that kustomize asked for.
 	read    []string
-	refused *unit.Obstacle
+	refused *plan.Gap
 	// abandoned means that the build may still be running.
 	abandoned atomic.Bool
 }
@@ -116,7 +117,7 @@ func (f *files) safeForm(name string) ([]byte, error) {
 }
 
 // fault returns a better account of a failed build than kustomize's, where a file is at fault, or nil.
-func (f *files) fault() *unit.Obstacle {
+func (f *files) fault() *plan.Gap {
 	if f.abandoned.Load() {
 		return nil
 	}

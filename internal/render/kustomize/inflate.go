@@ -103,7 +103,7 @@ func (k *kustomization) inflateBase(entry string) {
 	}
 	k.inflate(k.revision.Fetched(remote, func(other *unit.Revision) *unit.Unit {
 		if In(other.Tree, dir) == "" {
-			return unit.Failing(&unit.Obstacle{Position: remote.Position, Reason: remote.What + " has no kustomization.yaml"})
+			return unit.Failing(&plan.Gap{Position: remote.Position, Reason: remote.What + " has no kustomization.yaml"})
 		}
 		return Build(other, dir, Edits{})
 	}))

@@ -32,8 +32,8 @@ type kustomization struct {
 	inflated   map[string]*unit.Unit
 	patches    []*patch
 	hasPlugins bool
-	skipped    []unit.Obstacle
-	broken     *unit.Obstacle
+	skipped    []plan.Gap
+	broken     *plan.Gap
 }
 
 type kustomizationKey string
@@ -86,14 +86,14 @@ func (k *kustomization) place(entry string) plan.Position {
 
 func (k *kustomization) fail(entry, format string, args ...any) {
 	if k.broken == nil {
-		k.broken = &unit.Obstacle{Position: k.place(entry), Reason: fmt.Sprintf(format, args...)}
+		k.broken = &plan.Gap{Position: k.place(entry), Reason: fmt.Sprintf(format, args...)}
 	}
 }
 
 const renderYourself = "Plan the output of kustomize build instead."
 
 func (k *kustomization) skip(entry string, hides bool, what string) {
-	k.skipped = append(k.skipped, unit.Obstacle{
+	k.skipped = append(k.skipped, plan.Gap{
 		Position: k.place(entry), Reason: what, Remedy: renderYourself, Fingerprint: entry,
 		Hides: hides, SuggestsGKE: hides && unit.NamesSuggestGKE(path.Base(entry)),
 	})

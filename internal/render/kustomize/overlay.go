@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -20,7 +21,7 @@ type overlay struct {
 	// parts are the kustomizations in the order in which their patches apply. The overlay's own is the last.
 	parts  []*kustomization
 	inputs []string
-	broken *unit.Obstacle
+	broken *plan.Gap
 	cyclic bool
 	result func() *unit.Rendered
 }
@@ -44,12 +45,12 @@ func (o *overlay) below() []*kustomization { return o.parts[:len(o.parts)-1] }
 func (o *overlay) include(k *kustomization, chain []*kustomization) {
 	if slices.Contains(chain, k) {
 		o.cyclic = true
-		o.broken = &unit.Obstacle{Position: chain[len(chain)-1].place(""), Reason: "its kustomizations include each other in a cycle"}
+		o.broken = &plan.Gap{Position: chain[len(chain)-1].place(""), Reason: "its kustomizations include each other in a cycle"}
 		return
 	}
 	if len(o.parts)+len(chain) > maxIncludes {
 		reason := fmt.Sprintf("it includes kustomizations more often than the limit of %d times", maxIncludes)
-		o.broken = &unit.Obstacle{Position: chain[0].place(""), Reason: reason}
+		o.broken = &plan.Gap{Position: chain[0].place(""), Reason: reason}
 		return
 	}
 	for _, dir := range k.includes {

@@ -15,7 +15,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
-	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // patch is a strategic merge patch or a list of JSON patch operations. kustomize applies it; this is
@@ -79,7 +78,7 @@ func (k *kustomization) parse(text []byte, what string, at func(line, column int
 		return found
 	}
 	line, cause := yamldoc.Cause(err)
-	k.broken = cmp.Or(k.broken, &unit.Obstacle{Position: at(line, 0), Reason: fmt.Sprintf("cannot read %s: %s", what, cause)})
+	k.broken = cmp.Or(k.broken, &plan.Gap{Position: at(line, 0), Reason: fmt.Sprintf("cannot read %s: %s", what, cause)})
 	return nil
 }
 

@@ -47,7 +47,7 @@ func (f *files) objectsIn(name string, result *unit.Rendered) []*krm.Object {
 		return inflated.Objects
 	}
 	// kustomize reads a kpt package as it stands, so setters count only once kpt has written them.
-	stale := unit.Obstacle{
+	stale := plan.Gap{
 		Position: f.revision.Position(name, 0, 0), Remedy: "Run kpt fn render first.",
 		Reason: "kpt's setters differ from the manifests that kustomize reads",
 	}

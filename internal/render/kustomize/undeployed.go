@@ -31,14 +31,15 @@ func noteUndeployed(r *unit.Revision, overlays []*overlay) {
 		if beside == nil && !listed[name] {
 			continue
 		}
-		note := unit.Note{Reason: "no kustomization that is deployed lists it"}
-		if r.Comparison.Mentions(name).Any(krm.GKE) {
-			note.Remedy = "List it in a kustomization, declare its folder under units in .gkeplan.yaml, or exclude it there."
+		const reason = "no kustomization that is deployed lists it"
+		if !r.Comparison.Mentions(name).Any(krm.GKE) {
+			r.PassOver(name, reason)
+			continue
 		}
-		if note.Remedy != "" && !listed[name] && beside.broken == nil {
-			note.Findings = func() []plan.Finding { return unlisted(r, name, beside.top().dir) }
+		r.Note(name, plan.Gap{Reason: reason, Remedy: "List it in a kustomization, declare its folder under units in .gkeplan.yaml, or exclude it there."})
+		if !listed[name] && beside.broken == nil {
+			r.WarnIfUnread(name, func() []plan.Finding { return unlisted(r, name, beside.top().dir) })
 		}
-		r.Note(name, note)
 	}
 }
 

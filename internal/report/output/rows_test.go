@@ -161,7 +161,7 @@ func crowd(pools int) *plan.Plan {
 		p.Findings[i].Message += fmt.Sprintf(" (%d)", i)
 	}
 	p.Resources = append(p.Resources, sample().Resources[4])
-	p.Incomplete = []plan.Gap{{File: "main.jsonnet", Reason: "it is not read"}}
+	p.Incomplete = []plan.Gap{{Position: plan.InFile("main.jsonnet"), Reason: "it is not read"}}
 	return p
 }
 

@@ -94,9 +94,9 @@ func wantInBoth(t *testing.T, p *plan.Plan, words ...string) {
 }
 
 func TestWhatWasNotSeenIsSaid(t *testing.T) {
-	gap := plan.Gap{File: "gke/main.jsonnet", Reason: "Jsonnet is not read", Remedy: "Commit what it renders."}
+	gap := plan.Gap{Position: plan.InFile("gke/main.jsonnet"), Reason: "Jsonnet is not read", Remedy: "Commit what it renders."}
 	wantInBoth(t, &plan.Plan{Base: "main", Incomplete: []plan.Gap{gap}}, gap.File, gap.Reason, gap.Remedy, "!no changes", "!✅")
-	call := plan.Gap{File: "main.tf", Resource: "module.gke", Reason: "module.gke is not planned"}
+	call := plan.Gap{Position: plan.InFile("main.tf"), Resource: "module.gke", Reason: "module.gke is not planned"}
 	wantInBoth(t, &plan.Plan{Base: "main", Incomplete: []plan.Gap{call}}, "main.tf: module.gke is not planned")
 	wantInBoth(t, &plan.Plan{Base: "main"}, "gkeplan units")
 	short := planOf()
@@ -107,7 +107,7 @@ func TestWhatWasNotSeenIsSaid(t *testing.T) {
 func TestOneGapInManyFilesNamesAFew(t *testing.T) {
 	p := &plan.Plan{Base: "main"}
 	for i := range 30 {
-		p.Incomplete = append(p.Incomplete, plan.Gap{File: fmt.Sprintf("env%02d.jsonnet", i), Reason: "Jsonnet is not read"})
+		p.Incomplete = append(p.Incomplete, plan.Gap{Position: plan.InFile(fmt.Sprintf("env%02d.jsonnet", i)), Reason: "Jsonnet is not read"})
 	}
 	wantInBoth(t, p, "env00.jsonnet", "and 27 more")
 	unfolded, folded, _ := strings.Cut(Markdown(p, 0), "<details>")

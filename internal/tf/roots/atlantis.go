@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
@@ -61,7 +62,7 @@ func (s *side) readAtlantis() {
 		}
 		if err != nil {
 			if slices.ContainsFunc(s.dirs, func(dir string) bool { return s.reach(dir).suggestsGKE }) {
-				s.Doubt(name, "it says which root modules are deployed, and cannot be read: "+strings.Join(strings.Fields(err.Error()), " "), "Mend the file.")
+				s.Note(name, plan.Gap{Reason: "it says which root modules are deployed, and cannot be read: " + strings.Join(strings.Fields(err.Error()), " "), Remedy: "Mend the file."})
 			}
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -128,8 +129,7 @@ func (d *deployment) isNamedAs(stem string) bool {
 }
 
 func (x *index) doubtVarFile(name string) {
-	x.Doubt(name, "it sets variables of a root module with GKE resources, but nothing says which deployment is given it",
-		"List it in varFiles, under units in .gkeplan.yaml.")
+	x.Note(name, plan.Gap{Reason: "it sets variables of a root module with GKE resources, but nothing says which deployment is given it", Remedy: "List it in varFiles, under units in .gkeplan.yaml."})
 }
 
 // newDeployment is a run of Terraform in a folder, with the files that it loads by itself and then others.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
@@ -130,7 +131,7 @@ func (x *index) noteShadowed(name string) {
 	if x.Comparison.Touches(name) || !x.skim(twin).namesGKE {
 		x.PassOver(twin, reason)
 	} else {
-		x.Doubt(twin, reason+", so the edit counts only under Terraform", "Make the same edit there, or give Terraform's plan with --terraform-plan.")
+		x.Note(twin, plan.Gap{Reason: reason + ", so the edit counts only under Terraform", Remedy: "Make the same edit there, or give Terraform's plan with --terraform-plan."})
 	}
 }
 

@@ -129,7 +129,7 @@ func (d *deployment) identities() []string {
 		identities = append(identities, tfconfig.Fingerprint([]any{stated("project"), stated("location"), stated("cluster"), stated("name")}))
 	}
 	for _, opaque := range made.Opaque {
-		identities = append(identities, tfconfig.Fingerprint(opaque.Inputs))
+		identities = append(identities, opaque.Fingerprint)
 	}
 	slices.Sort(identities)
 	return identities

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
@@ -31,7 +32,7 @@ func (s *side) outlineTerragrunt(known roles) {
 		known.shared[template] = true
 	}
 	for name, fault := range repository.Faults {
-		s.Doubt(name, "the stack cannot be read: "+fault.Message, "Mend the file.")
+		s.Note(name, plan.Gap{Reason: "the stack cannot be read: " + fault.Message, Remedy: "Mend the file."})
 		known.excluded[name] = true
 	}
 	for _, u := range s.terragrunt {

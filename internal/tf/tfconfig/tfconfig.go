@@ -19,8 +19,10 @@ func IsGKE(resourceType string) bool { return resourceType == ClusterType || res
 // Config is a root module and its children, evaluated with one set of variables.
 type Config struct {
 	Resources []*Resource
-	Opaque    []Opaque
-	Moves     []Move
+	// Opaque holds the parts of the source that cannot be evaluated. The Resource of each is an address, which covers
+	// every instance and resource below it. The empty one is the whole root module.
+	Opaque []plan.Gap
+	Moves  []Move
 	// Forgotten are the addresses of removed blocks that destroy nothing, and Imported those of import blocks.
 	Forgotten, Imported []string
 	// Undecided are the addresses of removed blocks that do not say whether they destroy.
@@ -110,19 +112,6 @@ type Remark struct {
 	Origins []Origin
 	// Doubtful means that it rests on a guess about which values the root module is run with.
 	Doubtful bool
-}
-
-// Opaque is a part of the source that may hold clusters or pools, and cannot be evaluated.
-type Opaque struct {
-	// Address covers every instance and resource below it. The empty one is the whole root module.
-	Address  string
-	Position plan.Position
-	// Reason says why, and Remedy what would close the gap.
-	Reason, Remedy string
-	// Inputs are equal at two revisions if the part did not change.
-	Inputs any
-	// LooksLikeGKE is false for a module whose source does not suggest GKE.
-	LooksLikeGKE bool
 }
 
 // Move is a moved block, with whole addresses.

@@ -10,6 +10,8 @@ import (
 	"path"
 	"slices"
 	"sync"
+
+	"github.com/gkeplan/gkeplan/internal/plan"
 )
 
 // differences holds what has been found out about a pair's two trees.
@@ -71,8 +73,8 @@ func (p *Pair) changesUnderPaths() []string {
 func (p *Pair) changesElsewhere() []string {
 	var names []string
 	for _, spot := range p.blindspots {
-		if !p.overlapsPaths(spot.Name) {
-			names = append(names, spot.Name)
+		if !p.overlapsPaths(spot.MayList[0]) {
+			names = append(names, spot.MayList[0])
 		}
 	}
 	base, fromGit := p.Base.store.(*gitStore)
@@ -127,7 +129,7 @@ func namesKnownToGit(s store) []string {
 }
 
 func (p *Pair) isInBlindspot(name string) bool {
-	return slices.ContainsFunc(p.blindspots, func(spot Blindspot) bool { return Within(name, spot.Name) })
+	return slices.ContainsFunc(p.blindspots, func(spot plan.Gap) bool { return Within(name, spot.MayList[0]) })
 }
 
 // leftGit reports whether a file of the base is still on disk, but no longer tracked and now ignored.

@@ -31,7 +31,7 @@ func differing(pair *Pair) string {
 		}
 	}
 	for _, spot := range pair.Blindspots() {
-		shown = append(shown, spot.Name+"?")
+		shown = append(shown, spot.File+"?")
 	}
 	return strings.Join(shown, " ")
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/gkeplan/gkeplan/internal/plan"
 )
 
 // Pair is the files before and after a change.
@@ -30,7 +32,7 @@ type Pair struct {
 	repository *repository
 	// workTree is set where Head is the index or a commit.
 	workTree    *Tree
-	blindspots  []Blindspot
+	blindspots  []plan.Gap
 	differences *differences
 	// ignoreRules tells of each folder whether a .gitignore applies to it.
 	ignoreRules *sync.Map

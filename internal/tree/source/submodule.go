@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
@@ -21,13 +22,10 @@ type submodule struct {
 
 func (s submodule) isMissing() bool { return s.commit != "" && !s.readable }
 
-// Blindspot is a place that changed and cannot be read, such as a submodule that is not checked out.
-// Both trees show it as an empty folder, so that nothing in it is taken for a creation or a deletion.
-type Blindspot struct{ Name, Reason, Remedy string }
-
-// Blindspots returns, in order, those under the paths. Changes names the others.
-func (p *Pair) Blindspots() []Blindspot {
-	return slices.DeleteFunc(slices.Clone(p.blindspots), func(spot Blindspot) bool { return !p.overlapsPaths(spot.Name) })
+// Blindspots returns, in order, the places under the paths that changed and cannot be read, such as a submodule
+// that is not checked out. MayList holds the name of each. Changes names those elsewhere.
+func (p *Pair) Blindspots() []plan.Gap {
+	return slices.DeleteFunc(slices.Clone(p.blindspots), func(spot plan.Gap) bool { return !p.overlapsPaths(spot.MayList[0]) })
 }
 
 func (p *Pair) overlapsPaths(name string) bool {
@@ -48,7 +46,7 @@ func (p *Pair) compareSubmodules(base, head map[string]submodule) {
 		}
 		emptied[name] = true
 		if base[name].commit != head[name].commit {
-			p.blindspots = append(p.blindspots, Blindspot{name, reason, remedy})
+			p.blindspots = append(p.blindspots, plan.Gap{Position: plan.InFile(p.Head.Display(name)), Reason: reason, Remedy: remedy, MayList: []string{name}})
 		}
 	}
 	p.Base.emptied, p.Head.emptied = emptied, emptied

@@ -16,7 +16,8 @@ import (
 
 // Change assembles what was rendered.
 func (p *Paired) Change() *unit.Change {
-	p.findings, p.doubts, p.unreadable = map[*unit.Revision][]plan.Finding{}, map[*unit.Revision][]doubt{}, map[string]string{}
+	p.findings, p.unreadable = map[*unit.Revision][]plan.Finding{}, map[string]string{}
+	p.unseen, p.unparsed = map[*unit.Revision][]string{}, map[*unit.Revision][]byte{}
 	rendered := slices.DeleteFunc(slices.Clone(p.matches), func(m *match) bool { return !m.isRendered })
 	p.reportBlindspots()
 	for _, r := range p.Revisions() {
@@ -58,7 +59,7 @@ type assembly struct {
 func (a *assembly) isWorthPlanning() bool {
 	isContainer := func(o *krm.Object) bool { return o.IsGKE() || strings.HasPrefix(o.APIVersion, "container.cnrm.") }
 	hidesGKE := a.head.result.Broken != nil && a.holds.Any(krm.GKE) ||
-		slices.ContainsFunc(a.head.result.Skipped, func(o unit.Obstacle) bool { return o.SuggestsGKE })
+		slices.ContainsFunc(a.head.result.Skipped, func(o plan.Gap) bool { return o.SuggestsGKE })
 	return a.isTerraform || hidesGKE || slices.ContainsFunc(a.Head, isContainer) || slices.ContainsFunc(a.Base, isContainer)
 }
 
@@ -109,7 +110,7 @@ func (p *Paired) pairObjects(m *match, pair *unit.Pair) {
 		}
 		if ambiguous[id] != nil {
 			if !slices.EqualFunc(ambiguous[id], wasAmbiguous[id], (*krm.Object).Same) {
-				p.addGap(m, plan.Gap{Resource: o.ID(), File: o.Position.File, Reason: "it is declared twice, so it is not planned", Remedy: "Remove or rename one."})
+				p.addGap(m, plan.Gap{Resource: o.ID(), Position: o.Position, Reason: "it is declared twice, so it is not planned", Remedy: "Remove or rename one."})
 			}
 			continue
 		}
@@ -141,8 +142,8 @@ func (p *Paired) noteDeparture(m *match, pair *unit.Pair, o *krm.Object) {
 	}
 }
 
-// previous returns what an object of the head is compared with, or nil for a new one. One that the base may
-// hold unseen stands for itself, so that it is still checked.
+// previous returns what an object of the head is compared with, or nil for a new one. If the base is
+// unreadable, the object is compared with itself so that the rules still run.
 func (p *Paired) previous(m *match, old, o *krm.Object) *krm.Object {
 	switch {
 	case m.base.isBlind || m.head.isBlind:

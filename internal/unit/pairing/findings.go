@@ -45,11 +45,7 @@ func (p *Paired) mergedFindings() []plan.Finding {
 // reportNotes reports what the formats had to say of files that no unit reads.
 func (p *Paired) reportNotes(r *unit.Revision) {
 	read := sync.OnceValue(func() map[string]bool { return p.readAt(r) })
-	for _, name := range r.Noted() {
-		if note, _ := r.NoteOn(name); note.Findings != nil && !read()[name] {
-			p.report(r, note.Findings()...)
-		}
-	}
+	p.report(r, r.Warnings(func(name string) bool { return read()[name] })...)
 }
 
 func (p *Paired) readAt(r *unit.Revision) map[string]bool {

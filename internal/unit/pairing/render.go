@@ -21,7 +21,10 @@ type Paired struct {
 	leftOut int
 
 	findings map[*unit.Revision][]plan.Finding
-	doubts   map[*unit.Revision][]doubt
+	// unseen holds the files and folders whose objects a revision may deploy unseen, and unparsed the text of its
+	// files that do not parse.
+	unseen   map[*unit.Revision][]string
+	unparsed map[*unit.Revision][]byte
 	gaps     []plan.Gap
 	// unreadable holds the files that are gaps of their own, with the reason.
 	unreadable map[string]string

@@ -27,7 +27,7 @@ func (p *Paired) reportUnreadable(r *unit.Revision, matches []*match) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file := files[name]
 		if p.Touches(name) {
-			p.doubts[r] = append(p.doubts[r], doubt{files: []string{name}, text: file.Text()})
+			p.unseen[r], p.unparsed[r] = append(p.unseen[r], name), append(p.unparsed[r], file.Text()...)
 		}
 		if !file.IsTemplate() {
 			p.reportFault(r, file)
@@ -41,7 +41,7 @@ func (p *Paired) reportUnreadable(r *unit.Revision, matches []*match) {
 func (p *Paired) addFileGap(name, reason, remedy string) {
 	if p.unreadable[name] == "" {
 		p.unreadable[name] = reason
-		p.gaps = append(p.gaps, plan.Gap{File: p.Label(name), Reason: reason, Remedy: remedy})
+		p.gaps = append(p.gaps, plan.Gap{Position: plan.InFile(p.Label(name)), Reason: reason, Remedy: remedy})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
@@ -212,9 +213,9 @@ func (e *Evaluation) setAside(err error) {
 		declaresGKE = declaresGKE || strings.Contains(string(text), `resource "google_container_`)
 	}
 	address := cmp.Or(e.root.Remote, e.root.Dir)
-	e.config.Opaque = []tfconfig.Opaque{{
+	e.config.Opaque = []plan.Gap{{
 		Position: syntax.Position(e.root.Runner.At), Reason: err.Error(), Remedy: remedyFor(err),
-		Inputs: value.ToTree(value.Derive("root", inputs...)), LooksLikeGKE: declaresGKE || SuggestsGKE(address, path.Base(e.root.Runner.Dir), names),
+		Fingerprint: tfconfig.Fingerprint(value.ToTree(value.Derive("root", inputs...))), SuggestsGKE: declaresGKE || SuggestsGKE(address, path.Base(e.root.Runner.Dir), names),
 	}}
 }
 
@@ -239,7 +240,7 @@ func (e *Evaluation) Outputs() cty.Value {
 	}
 	inputs := []cty.Value{cty.StringVal(e.root.Dir)}
 	for _, opaque := range e.config.Opaque {
-		inputs = append(inputs, cty.StringVal(tfconfig.Fingerprint(opaque.Inputs)))
+		inputs = append(inputs, cty.StringVal(opaque.Fingerprint))
 	}
 	return value.Derive("outputs", inputs...)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
@@ -110,16 +111,16 @@ func (s *scope) visitCall(call *block) {
 
 // visitUnread stands in for a module that cannot be read.
 func (s *scope) visitUnread(call *block, c *callee, x *expansion) {
-	looksLikeGKE := SuggestsGKE(c.address, call.Labels[0], slices.Collect(maps.Keys(call.Body.Attributes)))
+	suggestsGKE := SuggestsGKE(c.address, call.Labels[0], slices.Collect(maps.Keys(call.Body.Attributes)))
 	for _, i := range x.instances {
 		address, inputs := call.address()+i.suffix, []any{value.ToTree(i.fingerprint())}
 		if x.unknown != nil {
 			address, inputs = call.address(), append(inputs, value.ToTree(*x.unknown))
 		}
-		if looksLikeGKE {
+		if suggestsGKE {
 			inputs = append(inputs, s.provider(providerName{name: "google"}).settings())
 		}
-		s.setOpaque(call, address, c.err, inputs, looksLikeGKE)
+		s.setOpaque(call, address, c.err, inputs, suggestsGKE)
 	}
 }
 
@@ -128,20 +129,20 @@ func (s *scope) visitUncounted(call *block, x *expansion) {
 	config := s.config
 	resources, opaque := len(config.Resources), len(config.Opaque)
 	x.instances[0].enter().visit()
-	inputs, looksLikeGKE := []any{value.ToTree(*x.unknown)}, len(config.Resources) > resources
+	inputs, suggestsGKE := []any{value.ToTree(*x.unknown)}, len(config.Resources) > resources
 	for _, r := range config.Resources[resources:] {
 		inputs = append(inputs, r.Address, r.Attributes, r.Provider)
 	}
 	for _, inner := range config.Opaque[opaque:] {
-		inputs, looksLikeGKE = append(inputs, inner.Inputs), looksLikeGKE || inner.LooksLikeGKE
+		inputs, suggestsGKE = append(inputs, inner.Fingerprint), suggestsGKE || inner.SuggestsGKE
 	}
 	config.Resources, config.Opaque = config.Resources[:resources], config.Opaque[:opaque]
-	s.setOpaque(call, call.address(), errUnknownInstances, inputs, looksLikeGKE)
+	s.setOpaque(call, call.address(), errUnknownInstances, inputs, suggestsGKE)
 }
 
-func (s *scope) setOpaque(b *block, address string, obstacle error, inputs []any, looksLikeGKE bool) {
-	s.config.Opaque = append(s.config.Opaque, tfconfig.Opaque{
-		Address: s.prefix + address, Position: syntax.Position(s.own(b.TypeRange)),
-		Reason: obstacle.Error(), Remedy: remedyFor(obstacle), Inputs: inputs, LooksLikeGKE: looksLikeGKE,
+func (s *scope) setOpaque(b *block, address string, obstacle error, inputs []any, suggestsGKE bool) {
+	s.config.Opaque = append(s.config.Opaque, plan.Gap{
+		Resource: s.prefix + address, Position: syntax.Position(s.own(b.TypeRange)),
+		Reason: obstacle.Error(), Remedy: remedyFor(obstacle), Fingerprint: tfconfig.Fingerprint(inputs), SuggestsGKE: suggestsGKE,
 	})
 }

@@ -12,23 +12,14 @@ import (
 
 // What could not be read at one revision is neither a deletion nor a creation.
 
-// doubt describes the objects that one revision may hold unseen.
-type doubt struct {
-	// files are files and folders, and text is a file that did not parse.
-	files []string
-	text  []byte
-}
-
 // mayHold reports whether a revision may hold an object that the other has in a unit, for all that could be read of it.
 func (p *Paired) mayHold(r *unit.Revision, m *match, o *krm.Object) bool {
 	own, other := m.sides(r)
 	if own.isBlind || own.result.Hiding(other.result) != nil {
 		return true
 	}
-	return slices.ContainsFunc(p.doubts[r], func(d doubt) bool {
-		isNamed := o.Name != "" && bytes.Contains(d.text, []byte(o.Name))
-		return isNamed || slices.ContainsFunc(d.files, func(name string) bool { return source.Within(o.File(), name) })
-	})
+	isNamed := o.Name != "" && bytes.Contains(p.unparsed[r], []byte(o.Name))
+	return isNamed || slices.ContainsFunc(p.unseen[r], func(name string) bool { return source.Within(o.File(), name) })
 }
 
 // noteBlindness marks a unit of which a revision cannot tell what it deploys, because a file that decided

@@ -14,13 +14,13 @@ import (
 
 func (p *Paired) reportBlindspots() {
 	for _, spot := range p.Blindspots() {
-		if p.After.Config.Excludes(spot.Name) {
+		name := spot.MayList[0]
+		if p.After.Config.Excludes(name) {
 			continue
 		}
-		p.unreadable[spot.Name] = spot.Reason
-		p.gaps = append(p.gaps, plan.Gap{File: p.Label(spot.Name), Reason: spot.Reason, Remedy: spot.Remedy})
+		p.unreadable[name], p.gaps = spot.Reason, append(p.gaps, spot)
 		for _, r := range p.Revisions() {
-			p.doubts[r] = append(p.doubts[r], doubt{files: []string{spot.Name}})
+			p.unseen[r] = append(p.unseen[r], name)
 		}
 	}
 }
@@ -52,20 +52,16 @@ func (p *Paired) reportObstacles(r *unit.Revision, m *match) {
 		// What is unseen and unchanged adds the same objects to both revisions, and alters none that are seen.
 		isInert := step.Hides && slices.ContainsFunc(other.result.Skipped, step.Same)
 		if step.SuggestsGKE || !isInert && concernsGKE() {
-			p.addGap(m, gapOf(step))
+			p.addGap(m, step)
 		}
 	}
 	for _, assumed := range own.result.Assumed {
 		isCompared := other.unit != nil
 		if isCompared && !slices.ContainsFunc(other.result.Assumed, assumed.Same) && concernsGKE() {
-			p.addGap(m, gapOf(assumed))
+			p.addGap(m, assumed)
 		}
 	}
 	p.reportBroken(r, m, concernsGKE)
-}
-
-func gapOf(obstacle unit.Obstacle) plan.Gap {
-	return plan.Gap{File: obstacle.Position.File, Reason: obstacle.Reason, Remedy: obstacle.Remedy}
 }
 
 func (p *Paired) reportBroken(r *unit.Revision, m *match, concernsGKE func() bool) {
@@ -76,26 +72,26 @@ func (p *Paired) reportBroken(r *unit.Revision, m *match, concernsGKE func() boo
 	}
 	cause, counts := strings.TrimSuffix(broken.Reason, "."), m.touched || p.Before == nil
 	if counts {
-		p.doubts[r] = append(p.doubts[r], doubt{files: append(m.inputs(), broken.MayList...)})
+		p.unseen[r] = slices.Concat(p.unseen[r], m.inputs(), broken.MayList)
 	}
-	hidden := slices.IndexFunc(own.result.Skipped, func(step unit.Obstacle) bool { return step.Hides })
+	hidden := slices.IndexFunc(own.result.Skipped, func(step plan.Gap) bool { return step.Hides })
 	finding := plan.Finding{Rule: ruleid.UnrenderableUnit, Severity: plan.Warning, Unit: m.name, Position: broken.Position}
 	finding.Message = fmt.Sprintf("The unit cannot be rendered: %s.", cause)
 	switch {
 	case hidden >= 0: // it may well render with what was left out
 		if counts {
-			p.addGap(m, gapOf(own.result.Skipped[hidden]))
+			p.addGap(m, own.result.Skipped[hidden])
 		}
 	case !counts:
 		p.report(r, finding)
 	case r.IsBase && m.head.result.Broken == nil:
 		p.addGap(m, plan.Gap{
-			File: broken.Position.File, Reason: "the unit cannot be rendered at the base, so there is nothing to compare with: " + cause,
+			Position: broken.Position, Reason: "the unit cannot be rendered at the base, so there is nothing to compare with: " + cause,
 			Remedy: "Plan against a commit from before the fault, or with --live.",
 		})
 	case !r.IsBase:
 		p.failed, finding.Severity = true, plan.Error
-		p.addGap(m, plan.Gap{File: broken.Position.File, Reason: "the unit cannot be rendered, so it is not planned", Remedy: broken.Remedy})
+		p.addGap(m, plan.Gap{Position: broken.Position, Reason: "the unit cannot be rendered, so it is not planned", Remedy: broken.Remedy})
 		isReported := func(f plan.Finding) bool { return unit.FailsRun(f) && f.Position == broken.Position && f.Unit == "" }
 		if !slices.ContainsFunc(p.findings[r], isReported) {
 			p.report(r, finding)

@@ -1,0 +1,48 @@
+package plan
+
+// Gap is something that gkeplan could not see. Whatever meets one makes it, and it keeps this type on its way
+// to the plan, which lists it if the change touches it and GKE may be concerned.
+type Gap struct {
+	Kind     GapKind `json:"-"`
+	Unit     string  `json:"unit,omitempty"`
+	Resource string  `json:"resource,omitempty"`
+	Position
+	Reason string `json:"reason"`
+	// Remedy says what would close the gap.
+	Remedy string `json:"remedy,omitempty"`
+
+	// Fingerprint stands for what was not seen, such as its version. It is never shown.
+	Fingerprint string `json:"-"`
+	// SuggestsGKE means that what was not seen has a sign of GKE.
+	SuggestsGKE bool `json:"-"`
+	// Hides means that objects may be missing because of it, so that their absence is no deletion.
+	Hides bool `json:"-"`
+	// MayList holds the files and folders whose objects may be among those missing.
+	MayList []string `json:"-"`
+}
+
+// GapKind says why something was not seen.
+type GapKind int
+
+// The kinds.
+const (
+	// NotFollowed is a file or a step that gkeplan cannot evaluate.
+	NotFollowed GapKind = iota
+	// NotRead is something that nothing ties to GKE, such as a remote chart that is not in the cache.
+	NotRead
+	// FetchFailed is a download that was tried, and failed.
+	FetchFailed
+	// NotDeployed is a file that a tool's own rules leave out. No plan lists it.
+	NotDeployed
+)
+
+// IsUnread reports whether the gap is only counted, and leaves the plan complete.
+func (g Gap) IsUnread() bool { return g.Kind == NotRead && !g.SuggestsGKE }
+
+// Same reports whether two gaps are one, wherever they were written.
+func (g Gap) Same(other Gap) bool {
+	return g.Reason == other.Reason && g.Fingerprint == other.Fingerprint
+}
+
+// InFile is the position of a whole file.
+func InFile(name string) Position { return Position{File: name} }
