@@ -139,7 +139,7 @@ func (c *Cluster) changePool(request Request) error {
 	for _, fact := range written {
 		value := jsontree.Get(request.Fields(), fact.key)
 		if fact.path == SizePath {
-			pool.PerZone = firstSet(value, 0.0)
+			pool.PerZone = firstNonEmpty(value, 0.0)
 			continue
 		}
 		write(pool.Object, fact, value)
@@ -235,8 +235,8 @@ func keepOwnLabels(held jsontree.Object, sent any) any {
 	return labels
 }
 
-// firstSet returns the first value that is neither absent nor an empty string.
-func firstSet(values ...any) any {
+// firstNonEmpty returns the first value that is neither absent nor an empty string.
+func firstNonEmpty(values ...any) any {
 	for _, value := range values {
 		if value != nil && value != "" {
 			return value

@@ -187,15 +187,15 @@ func placeCluster(cluster jsontree.Object, address Address) {
 		cluster["locations"] = append(zones, address.Location)
 	}
 	fill(cluster, "locations", chosen)
-	fill(cluster, "networkConfig.network", firstSet(cluster["network"], "projects/"+address.Project+"/global/networks/default"))
-	fill(cluster, "networkConfig.subnetwork", firstSet(cluster["subnetwork"], chosen))
+	fill(cluster, "networkConfig.network", firstNonEmpty(cluster["network"], "projects/"+address.Project+"/global/networks/default"))
+	fill(cluster, "networkConfig.subnetwork", firstNonEmpty(cluster["subnetwork"], chosen))
 	if jsontree.Bool(cluster, "privateClusterConfig.enablePrivateNodes") {
 		fill(cluster, "networkConfig.defaultEnablePrivateNodes", true)
 	}
 
 	ranges := jsontree.Ensure(cluster, "ipAllocationPolicy")
 	ranges["useIpAliases"] = ranges["useRoutes"] != true
-	fill(ranges, "clusterIpv4CidrBlock", firstSet(cluster["clusterIpv4Cidr"], chosen))
+	fill(ranges, "clusterIpv4CidrBlock", firstNonEmpty(cluster["clusterIpv4Cidr"], chosen))
 	if ranges["servicesSecondaryRangeName"] == nil {
 		fill(ranges, "servicesIpv4CidrBlock", "34.118.224.0/20")
 	}

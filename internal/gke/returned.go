@@ -16,7 +16,7 @@ func Returned(address Address, object jsontree.Object, sizes map[string]float64)
 	delete(object, "nodePools")
 
 	// Older answers and trimmed files lack fields that GKE now always returns.
-	fill(object, "networkConfig.network", firstSet(object["network"], "default"))
+	fill(object, "networkConfig.network", firstNonEmpty(object["network"], "default"))
 	fill(object, "networkConfig.subnetwork", object["subnetwork"])
 	fill(object, "autoscaling.autoscalingProfile", "BALANCED")
 	if object["controlPlaneEndpointsConfig"] == nil {

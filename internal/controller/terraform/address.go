@@ -49,7 +49,7 @@ func (p placeholders) address(s siting) gke.Address {
 	if name == nil {
 		name = jsontree.Unknown(s.id + jsontree.Format(s.values["namePrefix"]))
 	}
-	project, location := firstSet(s.values["project"], s.project), firstSet(s.values["location"], s.location)
+	project, location := firstTextOrUnknown(s.values["project"], s.project), firstTextOrUnknown(s.values["location"], s.location)
 	if s.kind == gke.ClusterKind {
 		return p.cluster(project, location, name)
 	}
@@ -82,8 +82,8 @@ func agree(own, clusters string) string {
 	return clusters
 }
 
-// firstSet returns the first value that is a string or unknown, and not empty.
-func firstSet(values ...any) any {
+// firstTextOrUnknown returns the first value that is a string or unknown, and not empty.
+func firstTextOrUnknown(values ...any) any {
 	for _, value := range values {
 		if jsontree.String(value, "") != "" || jsontree.IsUnknown(value) {
 			return value

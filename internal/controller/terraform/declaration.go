@@ -60,7 +60,7 @@ func (d *deployment) declare(text *tfconfig.Resource, cluster *declaration, pool
 
 	provider := jsontree.Child(jsontree.HideSecrets(text.Provider), "")
 	where := siting{id: text.Address, kind: declared.schema.Kind, values: declared.written.values, byID: text.ByID,
-		project: firstSet(provider["project"], d.settings.Project, poolsProject), location: firstSet(provider["region"], provider["zone"])}
+		project: firstTextOrUnknown(provider["project"], d.settings.Project, poolsProject), location: firstTextOrUnknown(provider["region"], provider["zone"])}
 	if cluster != nil {
 		where.cluster = &cluster.address
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
@@ -102,12 +101,4 @@ func (o origins) firstOfNewResource(candidates []tfconfig.Origin) int {
 		return -1
 	}
 	return slices.IndexFunc(candidates, isInEditedFile)
-}
-
-// Via names the references by which a field's value comes from where Locate points to the resource.
-func (t *text) Via(field string) string {
-	origin, _ := t.origins.of(field)
-	way := slices.Compact(slices.Clone(origin.Way))
-	slices.Reverse(way)
-	return strings.Join(way, " → ")
 }

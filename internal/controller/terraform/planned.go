@@ -243,15 +243,15 @@ func (d *deployment) place(p *PlanFile, change *tfjson.ResourceChange, i *instan
 		}
 	}
 	project := p.providerSetting(change, "project")
-	if firstSet(project) == nil || jsontree.InDoubt(project) {
+	if firstTextOrUnknown(project) == nil || jsontree.InDoubt(project) {
 		implied := impliedProject(i.wanted)
 		if project == nil {
-			project = firstSet(i.state["project"], d.settings.Project, d.environmentProject, implied)
+			project = firstTextOrUnknown(i.state["project"], d.settings.Project, d.environmentProject, implied)
 		} else {
-			project = firstSet(i.state["project"], d.settings.Project, implied, project)
+			project = firstTextOrUnknown(i.state["project"], d.settings.Project, implied, project)
 		}
 	}
-	location := firstSet(p.providerSetting(change, "region"), p.providerSetting(change, "zone"), i.state["location"])
+	location := firstTextOrUnknown(p.providerSetting(change, "region"), p.providerSetting(change, "zone"), i.state["location"])
 	i.To = d.placeholders.address(siting{id: i.ID, kind: i.profile.Kind, values: i.wanted, project: project, location: location, cluster: at, byID: i.byID})
 }
 

@@ -49,7 +49,7 @@ func spellBriefly(f *fieldengine.Field, value any) any {
 	}
 	names := make([]any, len(pools))
 	for n, pool := range pools {
-		names[n] = firstSet(jsontree.Get(pool, "name"), jsontree.Unknown(""))
+		names[n] = firstTextOrUnknown(jsontree.Get(pool, "name"), jsontree.Unknown(""))
 	}
 	return names
 }

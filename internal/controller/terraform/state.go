@@ -35,7 +35,7 @@ func seed(w simulate.World, i *instance, attributes any) {
 		"networkConfig.network": object["network"], "networkConfig.subnetwork": object["subnetwork"],
 		"maintenancePolicy.resourceVersion": nil,
 	} {
-		jsontree.Set(object, path, firstSet(value, jsontree.Unknown("not in the state")))
+		jsontree.Set(object, path, firstTextOrUnknown(value, jsontree.Unknown("not in the state")))
 	}
 	if jsontree.Bool(state, "masterAuth.clientCertificateConfig.issueClientCertificate") {
 		jsontree.Set(object, "masterAuth.clientCertificate", jsontree.Secret("issued"))

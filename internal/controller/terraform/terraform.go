@@ -126,8 +126,8 @@ func (p *PlanFile) likeness(root *unit.Pair) (score int) {
 
 func agreements(change *tfjson.ResourceChange, text *tfconfig.Resource) (count int) {
 	for _, name := range []string{"name", "location", "project"} {
-		planned := firstSet(jsontree.Get(change.Change.After, name), jsontree.Get(change.Change.Before, name))
-		if planned != nil && planned == firstSet(text.Attributes[name], text.Provider[name]) {
+		planned := firstTextOrUnknown(jsontree.Get(change.Change.After, name), jsontree.Get(change.Change.Before, name))
+		if planned != nil && planned == firstTextOrUnknown(text.Attributes[name], text.Provider[name]) {
 			count++
 		}
 	}

@@ -24,7 +24,7 @@ func (i *instance) validate(written reading) {
 			i.checkSpelling(path)
 		}
 	}
-	for _, refusal := range fieldtables.V7Refusals(i.profile, i.declared) {
+	for _, refusal := range fieldtables.Refusals(i.profile, i.declared) {
 		finding := i.Report(ruleid.TerraformInvalid, refusal.Field, "%s", refusal.Message)
 		finding.Remedy = refusal.Remedy
 		if refusal.Doubtful {

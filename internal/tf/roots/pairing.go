@@ -125,7 +125,7 @@ func (d *deployment) identities() []string {
 	made := d.evaluate(d.newSession(), d.dir, nil).Module
 	var identities []string
 	for _, r := range made.Resources {
-		stated := func(name string) any { return firstSet(r.Attributes[name], r.Provider[name]) }
+		stated := func(name string) any { return firstNonNil(r.Attributes[name], r.Provider[name]) }
 		identities = append(identities, tfconfig.Fingerprint([]any{stated("project"), stated("location"), stated("cluster"), stated("name")}))
 	}
 	for _, opaque := range made.Opaque {
@@ -135,7 +135,7 @@ func (d *deployment) identities() []string {
 	return identities
 }
 
-func firstSet(a, b any) any {
+func firstNonNil(a, b any) any {
 	if a != nil {
 		return a
 	}

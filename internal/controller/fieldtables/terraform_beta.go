@@ -8,7 +8,7 @@ const blueGreen = "upgradeSettings.blueGreenSettings"
 
 // V7Beta is V7 for the google-beta provider, which has more attributes and calls API v1beta1.
 func V7Beta() (cluster, pool *fieldengine.Profile) {
-	return v7Profiles(edition{apiVersion: "v1beta1", patchCluster: addBetaClusterRows, patchPool: addBetaPoolRows, steps: map[string][]step{
+	return terraformProfiles(edition{apiVersion: "v1beta1", patchCluster: addBetaClusterRows, patchPool: addBetaPoolRows, steps: map[string][]step{
 		"databaseEncryption":           {same("podSecurityPolicyConfig")},
 		"monitoringConfig":             {same("managedMachineLearningDiagnosticsConfig"), same("managedOpentelemetryConfig")},
 		"autopilotClusterPolicyConfig": {same("clusterTelemetry"), same("protectConfig"), same("workloadAltsConfig")},

@@ -51,8 +51,8 @@ func (n nestedPools) finishCluster(cluster, config jsontree.Object, address gke.
 	cluster["nodePools"] = pools
 }
 
-// v7FinishPool leaves a name that is not given to be generated.
-func v7FinishPool(pool, config jsontree.Object, address gke.Address) {
+// finishNamedPool leaves a name that is not given to be generated.
+func finishNamedPool(pool, config jsontree.Object, address gke.Address) {
 	finishPool(pool, config, address)
 	pool["name"] = firstOf(pool["name"], jsontree.Unknown("generated"))
 }
@@ -81,23 +81,23 @@ func enforceCPULimits(nodes jsontree.Object) {
 	}
 }
 
-func v7ObserveCluster(state, cluster jsontree.Object, address gke.Address) {
+func observeTerraformCluster(state, cluster jsontree.Object, address gke.Address) {
 	observeCluster(state, cluster, address)
-	v7ObservePool(state, cluster, address)
+	observeBootDisk(state, cluster, address)
 	if state["skipNodePoolRefresh"] == true {
 		delete(state, InlinePools)
 	}
 }
 
-// v7ObservePool shows the boot disk under both of its spellings, as GKE does.
-func v7ObservePool(state, _ jsontree.Object, _ gke.Address) {
+// observeBootDisk shows the boot disk under both of its spellings, as GKE does.
+func observeBootDisk(state, _ jsontree.Object, _ gke.Address) {
 	if nodes := jsontree.Child(state, "nodeConfig"); nodes != nil && !jsontree.IsUnknown(nodes["bootDisk"]) {
 		disk := jsontree.Ensure(nodes, "bootDisk")
 		disk["diskType"], disk["sizeGb"] = firstOf(disk["diskType"], nodes["diskType"]), firstOf(disk["sizeGb"], nodes["diskSizeGb"])
 	}
 }
 
-func v7ValidatePool(j *job) *failure {
+func validateTerraformPool(j *job) *failure {
 	rollout := jsontree.Child(j.After, blueGreen)
 	if j.Before == nil && rollout["standardRolloutPolicy"] != nil && rollout["autoscaledRolloutPolicy"] != nil {
 		return &failure{Field: blueGreen + ".autoscaledRolloutPolicy", Message: "cannot be set beside standard_rollout_policy",
@@ -120,7 +120,7 @@ func (n nestedPools) validateCluster(j *job) *failure {
 		return fault
 	}
 	for _, item := range jsontree.List(config, InlinePools) {
-		if fault := v7ValidatePool(&job{Diff: n.pool.Compare(nil, jsontree.Child(item, ""))}); fault != nil {
+		if fault := validateTerraformPool(&job{Diff: n.pool.Compare(nil, jsontree.Child(item, ""))}); fault != nil {
 			return within(InlinePools, fault)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // V7 returns the compiled profiles of the provider that Terraform runs, as of release 7.33, with the
 // attributes that it gained up to 7.45. They are the fork's, with what has changed since.
-func V7() (cluster, pool *fieldengine.Profile) { return v7Profiles(edition{apiVersion: "v1"}) }
+func V7() (cluster, pool *fieldengine.Profile) { return terraformProfiles(edition{apiVersion: "v1"}) }
 
 // edition is what sets one provider apart from its sibling.
 type edition struct {
@@ -23,17 +23,17 @@ type edition struct {
 }
 
 func (e edition) poolRoot() *field {
-	root := v7PoolRoot()
+	root := terraformPoolRoot()
 	if e.patchPool != nil {
 		e.patchPool(root)
 	}
 	return root
 }
 
-func v7Profiles(e edition) (cluster, pool *fieldengine.Profile) {
+func terraformProfiles(e edition) (cluster, pool *fieldengine.Profile) {
 	pool = Pool()
-	pool.APIVersion, pool.Root, pool.Steps = e.apiVersion, e.poolRoot(), v7PoolSteps()
-	pool.Finish, pool.AmendCreate, pool.Observe, pool.Validate = v7FinishPool, amendNewPool, v7ObservePool, v7ValidatePool
+	pool.APIVersion, pool.Root, pool.Steps = e.apiVersion, e.poolRoot(), terraformPoolSteps()
+	pool.Finish, pool.AmendCreate, pool.Observe, pool.Validate = finishNamedPool, amendNewPool, observeBootDisk, validateTerraformPool
 	pool.Customize, pool.KeepsSize = customizePool, ignoresNodeCount
 	add(pool.Root, "", resourceFields()...)
 	add(pool.Root, "", text("cluster", required|immutable|unread).At(local))
@@ -41,12 +41,12 @@ func v7Profiles(e edition) (cluster, pool *fieldengine.Profile) {
 
 	nested := nestedPools{pool}
 	cluster = Cluster()
-	cluster.APIVersion, cluster.Steps, cluster.AfterCreate = e.apiVersion, nil, v7AfterCreate()
-	for _, shared := range v7ClusterSteps(nested) {
+	cluster.APIVersion, cluster.Steps, cluster.AfterCreate = e.apiVersion, nil, terraformAfterCreate()
+	for _, shared := range terraformClusterSteps(nested) {
 		cluster.Steps = append(append(cluster.Steps, shared), e.steps[shared.On[0]]...)
 	}
 	cluster.Finish, cluster.AmendCreate, cluster.Customize = nested.finishCluster, amendNewCluster, customizeCluster
-	cluster.Observe, cluster.Validate = v7ObserveCluster, nested.validateCluster
+	cluster.Observe, cluster.Validate = observeTerraformCluster, nested.validateCluster
 	patchCluster(cluster.Root)
 	add(cluster.Root, "",
 		e.poolRoot().Find("nodeConfig").At("nodeConfig"),

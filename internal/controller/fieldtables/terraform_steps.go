@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	customImage      = "nodeConfig.nodeImageConfig"
 	machineType      = "nodeConfig.machineType"
 	poolDefaults     = "nodePoolDefaults.nodeConfigDefaults."
 	googleAllowlists = "gke://*"
@@ -26,7 +27,7 @@ func on(path string, build builder) step { return step{On: []string{path}, Build
 
 func orEmptyObject(s step) step { return orEmpty(s, jsontree.Object{}) }
 
-func v7ClusterSteps(nested nestedPools) []step {
+func terraformClusterSteps(nested nestedPools) []step {
 	fork := inherit(clusterSteps())
 	return []step{
 		fork("controlPlaneEndpointsConfig"),
@@ -103,7 +104,7 @@ func v7ClusterSteps(nested nestedPools) []step {
 	}
 }
 
-func v7AfterCreate() []step {
+func terraformAfterCreate() []step {
 	return []step{
 		on("removeDefaultNodePool", deleteIfTurnedOn),
 		{On: []string{"addonsConfig", ipRanges}, Paths: []string{ipRanges}, Build: driverOffAndSubnets},
@@ -112,7 +113,7 @@ func v7AfterCreate() []step {
 	}
 }
 
-func v7PoolSteps() []step {
+func terraformPoolSteps() []step {
 	fork := inherit(poolSteps())
 	return []step{
 		by(same("autoscaling"), withoutZeroMaximums),
@@ -220,4 +221,45 @@ func withoutQuotaOff(j *job, s step) ([]write, *failure) {
 		delete(jsontree.Child(kubelet, ""), "cpuCfsQuota")
 	}
 	return one(j, s, kubelet)
+}
+
+// unlessLeftOut sends a declared value that no create request carries.
+func unlessLeftOut(j *job, s step) ([]write, *failure) {
+	declared := jsontree.Get(j.After, s.On[0])
+	if jsontree.IsZero(declared) {
+		return nil, nil
+	}
+	return one(j, s, declared)
+}
+
+// upwardsWithSoak makes an upgrade of the control plane a two-step one, if that is asked for.
+func upwardsWithSoak(j *job, s step) ([]write, *failure) {
+	writes, fault := onlyUpwards(j, s)
+	if soak := j.After["rollbackSafeUpgrade"]; len(writes) > 0 && !jsontree.IsZero(soak) {
+		writes[0].Fields()["desiredRollbackSafeUpgrade"] = jsontree.Clone(soak)
+	}
+	return writes, fault
+}
+
+// unlessImageChanges leaves the image type to the step for a custom image.
+func unlessImageChanges(j *job, s step) ([]write, *failure) {
+	if j.Changed(customImage) {
+		return nil, nil
+	}
+	return fieldengine.Plain(j, s)
+}
+
+func imageWithItsType(j *job, s step) ([]write, *failure) {
+	var imageType any = "CUSTOM_CONTAINERD"
+	if j.Changed("nodeConfig.imageType") {
+		imageType = jsontree.Get(j.After, "nodeConfig.imageType")
+	}
+	update := j.Set(s, "config.imageType", imageType)
+	for _, path := range []string{"config.nodeImageConfig.image", "config.nodeImageConfig.imageProject"} {
+		maps.Copy(update.Fields(), gke.Update(j.Address, path, jsontree.Get(j.Sent, path)).Fields())
+	}
+	update.Changes = slices.DeleteFunc(slices.Clone(j.Changes), func(c fieldengine.Change) bool {
+		return c.Field.Name != "imageType" && !jsontree.Within(c.Field.Path, customImage)
+	})
+	return []write{update}, nil
 }

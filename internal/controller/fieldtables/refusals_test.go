@@ -28,7 +28,7 @@ func TestValidationNamesRealFields(t *testing.T) {
 	}
 }
 
-func TestV7Refusals(t *testing.T) {
+func TestRefusals(t *testing.T) {
 	cluster, _ := V7Beta()
 	for _, test := range []struct {
 		declared, says string
@@ -50,7 +50,7 @@ func TestV7Refusals(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"name": "main", `+test.declared+`}`), &declared); err != nil {
 			t.Fatal(err)
 		}
-		refusals := V7Refusals(cluster, declared)
+		refusals := Refusals(cluster, declared)
 		if test.says == "" {
 			if len(refusals) > 0 {
 				t.Errorf("%s: got %v", test.declared, refusals)

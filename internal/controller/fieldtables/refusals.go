@@ -21,8 +21,8 @@ type Refusal struct {
 	Doubtful bool
 }
 
-// V7Refusals checks a declaration as the provider's schema does. An unknown value passes.
-func V7Refusals(profile *fieldengine.Profile, declared jsontree.Object) []Refusal {
+// Refusals checks a declaration as the provider's schema does. An unknown value passes.
+func Refusals(profile *fieldengine.Profile, declared jsontree.Object) []Refusal {
 	v := validation{kind: profile.Kind, root: profile.Root, declared: declared}
 	v.block(profile.Root, declared, "")
 	if profile.Kind == gke.ClusterKind {

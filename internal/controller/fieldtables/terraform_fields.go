@@ -1,6 +1,9 @@
 package fieldtables
 
 import (
+	"strconv"
+	"time"
+
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
@@ -108,7 +111,7 @@ func patchProvisioning(root *field) {
 		block("linuxNodeConfig", 0, cgroupMode(), kernelModules()),
 		block("nodeKubeletConfig", computed, readOnlyPort()))
 	add(root, "nodePoolDefaults.nodeConfigDefaults",
-		containerdConfig(), toggle("gcfsConfig", computed), v7LoggingVariant(),
+		containerdConfig(), toggle("gcfsConfig", computed), computedLoggingVariant(),
 		readOnlyPort().At("nodeKubeletConfig.insecureKubeletReadonlyPortEnabled"))
 }
 
@@ -121,12 +124,12 @@ func patchMaintenance(policy *field) {
 	policy.Find("maintenanceExclusion").Sending(withoutOverruledEnds)
 }
 
-// v7PoolRoot holds what a pool's resource and a cluster's node_pool block have in common.
-func v7PoolRoot() *field {
+// terraformPoolRoot holds what a pool's resource and a cluster's node_pool block have in common.
+func terraformPoolRoot() *field {
 	root := Pool().Root
 	remove(root, "cluster", "location")
 	add(root, "", outputs("instanceGroupUrls", "managedInstanceGroupUrls")...)
-	add(root, "", v7NodeConfig().At("config"), block("nodeDrainConfig", computed, flag("respectPdbDuringNodePoolDeletion", 0)))
+	add(root, "", terraformNodeConfig().At("config"), block("nodeDrainConfig", computed, flag("respectPdbDuringNodePoolDeletion", 0)))
 	add(root, "management", flag("autoRepair", 0).Or(true), flag("autoUpgrade", 0).Or(true))
 	add(root, "networkConfig", text("acceleratorNetworkProfile", immutable), networkPerformance())
 	root.Find("networkConfig.podIpv4CidrBlock").SameIf(sameRangeSize)
@@ -138,7 +141,7 @@ func v7PoolRoot() *field {
 	return root
 }
 
-func v7NodeConfig() *field {
+func terraformNodeConfig() *field {
 	config := nodeConfig()
 	remove(config, "ephemeralStorageConfig")
 	lose(config, immutable, "confidentialNodes", "confidentialNodes.enabled", "diskSizeGb", "diskType", "machineType")
@@ -153,7 +156,7 @@ func v7NodeConfig() *field {
 		toggle("gcfsConfig", computed),
 		toggle("gvnic", 0),
 		text("localSsdEncryptionMode", immutable),
-		v7LoggingVariant(),
+		computedLoggingVariant(),
 		text("maxRunDuration", immutable),
 		block("sandboxConfig", immutable, text("type", required).SameIf(sameLetters)),
 		blocks("secondaryBootDisks", immutable, text("diskImage", required|immutable), text("mode", immutable)).Sending(onlyFirst),
@@ -207,7 +210,7 @@ func kernelModules() *field {
 	return block("nodeKernelModuleLoading", 0, text("policy", 0).SameIf(emptyOr("POLICY_UNSPECIFIED")))
 }
 
-func v7LoggingVariant() *field {
+func computedLoggingVariant() *field {
 	variant := loggingVariant().Or(nil)
 	variant.Traits |= computed | sendParent
 	return variant
@@ -259,4 +262,51 @@ func withoutOverruledEnds(sent any) any {
 		}
 	}
 	return sent
+}
+
+func addLaterClusterRows(root *field) {
+	for _, addon := range []string{"agentSandboxConfig", "highScaleCheckpointingConfig", "nodeReadinessConfig", "slurmOperatorConfig"} {
+		add(root, "addonsConfig", explicit(addon, computed, "enabled"))
+	}
+	add(root, "", outputs("emulatedVersion")...)
+	add(root, "",
+		text("dataplaneOptimizationMode", immutable).At("networkConfig.dataplaneV2Config.scalabilityMode"),
+		text("desiredEmulatedVersion", unread|unsent).At("currentEmulatedVersion"),
+		flag("ignoreNodeCountChanges", unread).At(local),
+		block("nodeCreationConfig", computed, text("nodeCreationMode", required)),
+		block("rollbackSafeUpgrade", unread, text("controlPlaneSoakDuration", unread).At(local)).At(local),
+		flag("skipNodePoolRefresh", unread).At(local))
+	policy := root.Find("maintenancePolicy")
+	policy.Needs = append(policy.Needs, "recurringMaintenanceWindow")
+	add(policy, "", block("recurringMaintenanceWindow", 0,
+		block("delayUntil", 0, rows(integer, required, "day", "month", "year")...),
+		text("recurrence", required).SameIf(everyDay),
+		text("windowDuration", required).Spelled(inSeconds),
+		block("windowStartTime", required, rows(integer, required, "hours", "minutes", "seconds")...)))
+}
+
+func addLaterPoolRows(root *field) {
+	add(root, "",
+		flag("ignoreNodeCountChanges", unread).At(local),
+		block("maintenancePolicy", 0, block("exclusionUntilEndOfSupport", 0, append(outputs("endTime", "startTime"), flag("enabled", 0))...)))
+	add(root, "nodeDrainConfig", rows(text, 0, "graceTerminationDuration", "pdbTimeoutDuration")...)
+	add(root, "nodeConfig",
+		text("gpuDirectStrategy", computed).At("gpuDirectConfig.gpuDirectStrategy").SameIf(sameLetters),
+		block("nodeImageConfig", computed, rows(text, computed, "image", "imageProject")...),
+		block("taintConfig", 0, text("architectureTaintBehavior", required)))
+	add(root, "nodeConfig.kubeletConfig", rows(integer, computed, "shutdownGracePeriodCriticalPodsSeconds", "shutdownGracePeriodSeconds")...)
+	add(root, "nodeConfig.kubeletConfig", block("crashLoopBackOff", 0, text("maxContainerRestartPeriod", 0)))
+	add(root, "nodeConfig.linuxNodeConfig", block("customNodeInit", 0,
+		block("initScript", 0, text("gcpSecretManagerSecretUri", 0), integer("gcsGeneration", computed), text("gcsUri", 0))))
+}
+
+func ignoresNodeCount(config jsontree.Object) bool { return config["ignoreNodeCountChanges"] == true }
+
+// inSeconds writes a duration such as 12h as the API does.
+func inSeconds(declared any) any {
+	duration, err := time.ParseDuration(asText(declared))
+	if err != nil {
+		return declared
+	}
+	return strconv.Itoa(int(duration.Seconds())) + "s"
 }

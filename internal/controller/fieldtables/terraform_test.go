@@ -8,7 +8,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke/discovery"
 )
 
-func TestV7PathsAreInTheAPI(t *testing.T) {
+func TestTerraformPathsAreInTheAPI(t *testing.T) {
 	cluster, pool := V7()
 	betaCluster, betaPool := V7Beta()
 	for _, profile := range []*fieldengine.Profile{cluster, pool, betaCluster, betaPool} {
