@@ -190,7 +190,7 @@ func (l *Ledger) unread(file plan.File, name string) (plan.File, suspicion) {
 			continue
 		}
 		// A format that passed over a GKE object knew what it was doing.
-		if file.Reason != "" && r.File(name).Mentions.Any(krm.GKE|krm.Terraform) {
+		if file.Reason != "" && (r.File(name).Mentions.Any(krm.GKE) || namesTerraformType(r.File(name).Text())) {
 			continue
 		}
 		if doubt := l.suspect(r, name); doubt.reason != "" {

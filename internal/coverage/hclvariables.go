@@ -49,8 +49,8 @@ func mayMakeGKEIndirectly(file *krm.File) bool {
 }
 
 func makesGKEIndirectly(r *unit.Revision, name, block string) bool {
-	mentions := krm.Scan([]byte(block))
-	isGenerated := strings.Contains(block, "generate_hcl") && mentions.Any(krm.Terraform)
+	mentions := r.Comparison.Interests.Scan([]byte(block))
+	isGenerated := strings.Contains(block, "generate_hcl") && namesTerraformType([]byte(block))
 	return mentions.Any(krm.GKE) || isGenerated || deployedBy(r, name, block) != ""
 }
 

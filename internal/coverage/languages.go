@@ -52,14 +52,14 @@ func declaresGKE(r *unit.Revision, name string) suspicion {
 	}
 	file := r.File(name)
 	text, language := file.Text(), programLanguages[path.Ext(name)]
-	namesKind := krm.NamesKind(text, krm.ClusterKind) || krm.NamesKind(text, krm.PoolKind)
+	namesKind := krm.KindKey("ContainerCluster")(text) || krm.KindKey("ContainerNodePool")(text)
 	namesGroup := bytes.Contains(text, []byte("container.cnrm.cloud.google.com/"))
 	switch {
 	case language != "" && (file.Mentions.Any(krm.GKE|krm.Foreign) || gkeInProgram().Match(text)):
 		return suspicion{"it declares GKE resources in " + language + ", which is not evaluated", renderYourself}
 	case isCode(name):
 		return declaresInCode(text, namesKind && namesGroup)
-	case file.Mentions.Any(krm.Terraform) && gkeResource().Match(text):
+	case namesTerraformType(text) && gkeResource().Match(text):
 		return suspicion{"it declares GKE resources, but no Terraform root module reads it", "Declare its root under units in .gkeplan.yaml, or give a plan with --terraform-plan."}
 	case krm.IsManifest(name) && !file.IsTemplate():
 		objects, err := file.Objects()

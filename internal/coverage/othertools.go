@@ -39,7 +39,7 @@ type toolKey string
 // anotherTool suspects a file that has another tool declare a cluster or a pool.
 func anotherTool(r *unit.Revision, name string) suspicion {
 	file := r.File(name)
-	isSuspect := file.MayWrapGKE || file.Mentions.Any(krm.Foreign)
+	isSuspect := file.Mentions.Any(krm.GKE) || file.Mentions.Any(krm.Foreign)
 	if isProse(name) || isCode(name) || !isSuspect {
 		return suspicion{}
 	}
@@ -53,7 +53,7 @@ func anotherTool(r *unit.Revision, name string) suspicion {
 		if yttLine().Match(text) {
 			return suspicion{"ytt makes GKE objects from it, and is not run", renderYourself}
 		}
-		if kind := embeddingKind(text); kind != "" {
+		if kind := embeddingKind(r.Comparison.Interests, text); kind != "" {
 			return suspicion{"its " + kind + " makes GKE objects from a template, which is not run", renderYourself}
 		}
 		return suspicion{}
@@ -66,7 +66,7 @@ var yttLine = lazyregexp.New(`(?m)^\s*#@(overlay/| load\()`)
 var nestedKind = lazyregexp.New(`[^\n]kind"?:\s*"?Container(Cluster|NodePool)`)
 
 // embeddingKind returns the kind of a document that holds a whole GKE object, as kro's and Crossplane's do, or "".
-func embeddingKind(text []byte) string {
+func embeddingKind(interests *krm.Interests, text []byte) string {
 	if !nestedKind().Match(text) {
 		return ""
 	}
@@ -74,7 +74,7 @@ func embeddingKind(text []byte) string {
 	for _, document := range documents {
 		apiVersion, kind := jsontree.String(document.Value, "apiVersion"), jsontree.String(document.Value, "kind")
 		// The objects in these are patches, values or the file's own.
-		isFollowed := krm.IsKept(apiVersion, kind) && kind != "ConfigMap" || strings.Contains(apiVersion, "kustomize") || apiVersion == "builtin" ||
+		isFollowed := interests.Role(apiVersion, kind) != 0 && kind != "ConfigMap" || strings.Contains(apiVersion, "kustomize") || apiVersion == "builtin" ||
 			strings.HasSuffix(kind, "List") || strings.HasPrefix(apiVersion, "gkeplan.dev/")
 		if apiVersion != "" && kind != "" && !isFollowed && embedsGKE(document.Value) {
 			return kind
@@ -86,7 +86,7 @@ func embeddingKind(text []byte) string {
 func embedsGKE(value any) bool {
 	switch value := value.(type) {
 	case jsontree.Object:
-		isGKE := value["kind"] == krm.ClusterKind || value["kind"] == krm.PoolKind
+		isGKE := value["kind"] == "ContainerCluster" || value["kind"] == "ContainerNodePool"
 		return isGKE && value["spec"] != nil || slices.ContainsFunc(slices.Collect(maps.Values(value)), embedsGKE)
 	case []any:
 		return slices.ContainsFunc(value, embedsGKE)
@@ -151,7 +151,7 @@ func instanceOfAnotherTool(r *unit.Revision, name string) suspicion {
 	}
 	kinds := composedKinds(r)
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		if krm.NamesKind(text, kind+"\n") || krm.NamesKind(text, kind+`"`) || krm.NamesKind(text, kind+" ") {
+		if krm.KindKey(kind+"\n")(text) || krm.KindKey(kind+`"`)(text) || krm.KindKey(kind+" ")(text) {
 			return suspicion{fmt.Sprintf("it holds a %s, from which %s makes GKE resources", kind, r.Label(kinds[kind])), reviewByHand}
 		}
 	}

@@ -33,7 +33,7 @@ func (l *Ledger) variablesRead(r *unit.Revision) map[string]string {
 		for _, found := range r.Listing {
 			name := found.Name
 			mayBeTemplate := krm.IsManifest(name) || isTemplateFile(name) || programLanguages[path.Ext(name)] != ""
-			if !mayBeTemplate || !r.File(name).Mentions.Any(krm.GKE|krm.Terraform) {
+			if !mayBeTemplate || !(r.File(name).Mentions.Any(krm.GKE) || namesTerraformType(r.File(name).Text())) {
 				continue
 			}
 			expressions := expression().FindAll(r.File(name).Text(), -1)

@@ -3,10 +3,13 @@ package input
 import (
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/controller/kcc"
+	"github.com/gkeplan/gkeplan/internal/coverage"
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/gitops/argo"
 	"github.com/gkeplan/gkeplan/internal/gitops/configsync"
 	"github.com/gkeplan/gkeplan/internal/gitops/flux"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/helmfile"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
@@ -16,6 +19,9 @@ import (
 	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/internal/unit/pairing"
 )
+
+// interests are the kinds of Kubernetes object that every plan reads, as their readers declare them.
+var interests = krm.NewInterests(kcc.Interests, gitops.Interests, coverage.Interests)
 
 // format is one kind of source.
 type format struct {

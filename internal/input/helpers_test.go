@@ -142,7 +142,7 @@ func runScenarios(t *testing.T, scenarios []scenario) {
 func headPool(t *testing.T, change *unit.Change) *krm.Object {
 	t.Helper()
 	for _, u := range change.Units {
-		if i := slices.IndexFunc(u.Head, func(o *krm.Object) bool { return o.Kind == krm.PoolKind }); i >= 0 {
+		if i := slices.IndexFunc(u.Head, func(o *krm.Object) bool { return o.Kind == "ContainerNodePool" }); i >= 0 {
 			return u.Head[i]
 		}
 	}

@@ -72,5 +72,5 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 func compare(pair *source.Pair, oldConfig, cfg *config.Config) *unit.Comparison {
 	before := *cfg
 	before.Units = oldConfig.WithUnitsOf(cfg).Units
-	return unit.Compare(pair, &before, cfg.WithUnitsOf(oldConfig))
+	return unit.Compare(pair, &before, cfg.WithUnitsOf(oldConfig), interests)
 }

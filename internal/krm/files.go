@@ -17,6 +17,7 @@ import (
 // Files reads and parses each file once for both revisions. It is safe for concurrent use.
 type Files struct {
 	*Budget
+	interests  *Interests
 	pair       *source.Pair
 	base, head sync.Map
 	// peers holds, for each kind, the object that was parsed last.
@@ -24,8 +25,8 @@ type Files struct {
 }
 
 // NewFiles returns the reader of a pair's files.
-func NewFiles(pair *source.Pair, budget *Budget) *Files {
-	return &Files{Budget: budget, pair: pair}
+func NewFiles(pair *source.Pair, interests *Interests, budget *Budget) *Files {
+	return &Files{Budget: budget, interests: interests, pair: pair}
 }
 
 // File is one name at one revision.
@@ -33,8 +34,6 @@ type File struct {
 	Name     string
 	Absent   bool
 	Mentions Mentions
-	// MayWrapGKE says that it names a GKE kind, and may be some tool's input more than a plain manifest.
-	MayWrapGKE bool
 	// ReadErr says why a file that is there cannot be read.
 	ReadErr error
 
@@ -74,8 +73,7 @@ func (f *File) scan() {
 		return
 	}
 	text := yamldoc.Text(data)
-	f.ReadErr, f.Mentions = err, Scan(text)
-	f.MayWrapGKE = f.Mentions.Any(GKE) && mayWrapGKE(text)
+	f.ReadErr, f.Mentions = err, f.files.interests.Scan(text)
 	if f.Mentions.Any(GKE | Context) {
 		f.textUntilParse.Store(&text)
 	}
@@ -96,7 +94,7 @@ func (f *File) Objects() ([]*Object, error) {
 		if f.Absent || f.ReadErr != nil || f.files.Stopped() != nil {
 			return
 		}
-		f.objects, f.parseErr = Parse(f.Name, f.tree.Display(f.Name), f.Text())
+		f.objects, f.parseErr = f.files.interests.Parse(f.Name, f.tree.Display(f.Name), f.Text())
 		f.textUntilParse.Store(nil)
 		f.files.Keep(f.objects...)
 		for _, o := range f.objects {

@@ -13,7 +13,7 @@ func TestARunStopsAtItsLimits(t *testing.T) {
 		"limit of 250000 objects":  func(b *Budget) { b.objects.Store(maxObjects) },
 		"limit of 10000000 values": func(b *Budget) { b.values.Store(maxValues) },
 	} {
-		files := NewFiles(source.Memory(nil, map[string][]byte{"a.yaml": []byte(pool), "b.yaml": []byte(pool)}), NewBudget(t.Context()))
+		files := NewFiles(source.Memory(nil, map[string][]byte{"a.yaml": []byte(pool), "b.yaml": []byte(pool)}), NewInterests([]*Interest{{Kind: "*", Role: GKE}}), NewBudget(t.Context()))
 		spend(files.Budget)
 		if err := files.Stopped(); err != nil {
 			t.Errorf("at the limit: %v", err)

@@ -12,6 +12,7 @@ import (
 
 // manifestParser finds the objects in one file.
 type manifestParser struct {
+	*Interests
 	name, display string
 	converter     *yamldoc.Converter
 	templated     bool
@@ -27,8 +28,8 @@ type start struct {
 }
 
 // Parse returns the objects that are kept in a file's text, which has been through yamldoc.Text.
-func Parse(name, display string, text []byte) ([]*Object, error) {
-	p := &manifestParser{name: name, display: display, converter: yamldoc.NewConverter(len(text))}
+func (s *Interests) Parse(name, display string, text []byte) ([]*Object, error) {
+	p := &manifestParser{Interests: s, name: name, display: display, converter: yamldoc.NewConverter(len(text))}
 	if bytes.Contains(text, []byte("#@")) && yttComment().Match(text) {
 		return nil, &yamldoc.Error{Line: 1, Message: "it is a ytt template"}
 	}
@@ -65,18 +66,19 @@ func (p *manifestParser) document(root *yaml.Node) error {
 func (p *manifestParser) object(root *yaml.Node) error {
 	p.starts = append(p.starts, start{line: root.Line})
 	apiVersion, kind := yamldoc.String(root, "apiVersion"), yamldoc.String(root, "kind")
-	if !IsKept(apiVersion, kind) && yamldoc.Get(root, "<<") == nil {
-		return hiddenObject(root)
+	role := p.Role(apiVersion, kind)
+	if role == 0 && yamldoc.Get(root, "<<") == nil {
+		return p.hiddenObject(root)
 	}
 	p.marks = nil
 	value, spots, err := p.converter.Convert(root)
-	if err != nil && isData(apiVersion, kind) {
-		return hiddenObject(root) // a sync that needs it will miss it
+	if err != nil && role.Any(Data|Workloads) {
+		return p.hiddenObject(root) // whatever needs it will miss it
 	}
 	if err != nil {
 		return err
 	}
-	o := NewObject(value, p.name, plan.Position{File: p.display, Line: root.Line, Column: root.Column})
+	o := p.NewObject(value, p.name, plan.Position{File: p.display, Line: root.Line, Column: root.Column})
 	if o == nil {
 		return nil
 	}
@@ -91,21 +93,21 @@ func (p *manifestParser) object(root *yaml.Node) error {
 
 // hiddenObject refuses a document that is passed over only because of a slip, since that would be
 // planned as a deletion.
-func hiddenObject(root *yaml.Node) error {
-	kinds := 0
+func (p *manifestParser) hiddenObject(root *yaml.Node) error {
+	apiVersion, kinds := yamldoc.String(root, "apiVersion"), 0
 	for key, value := range yamldoc.Pairs(root) {
 		if key.Value != "kind" {
 			continue
 		}
 		kinds++
-		if kinds > 1 && isGKEKind(value.Value) {
+		if kinds > 1 && p.Role(apiVersion, value.Value) == GKE {
 			return yamldoc.Errorf(key, `the key "kind" is a duplicate: is a --- missing between two objects?`)
 		}
 	}
 	if yamldoc.String(root, "kind") == "List" && len(yamldoc.Items(yamldoc.Get(root, "items"))) > 0 {
 		return yamldoc.Errorf(root, "a List stands inside another: put its items into the outer one")
 	}
-	if kinds == 0 && strings.HasPrefix(yamldoc.String(root, "apiVersion"), "container.cnrm.cloud.google.com/") {
+	if kinds == 0 && p.checksVersion(apiVersion) {
 		return yamldoc.Errorf(root, "the object has no kind")
 	}
 	return nil

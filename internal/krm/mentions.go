@@ -5,92 +5,78 @@ import (
 	"slices"
 )
 
-// Mentions says what a text names. It is found without parsing, and decides what is worth rendering.
-type Mentions uint8
+// Mentions says what a text names. It is found without parsing, and decides what is worth rendering. The low
+// bits are roles, and each interest has a bit of its own above them.
+type Mentions uint64
 
-// What a text can name.
+// The roles.
 const (
-	GKE        Mentions = 1 << iota // Config Connector's cluster or pool
-	Terraform                       // the Google provider's cluster or pool
-	Namespaces                      // a Namespace
-	Operator                        // Config Connector's own settings
-	Resources                       // another of Config Connector's kinds
-	Syncs                           // an object of Flux, Argo CD or Config Sync
-	Data                            // a ConfigMap or a Secret
-	Foreign                         // a GKE cluster or pool as another tool declares it
+	GKE       Mentions = 1 << iota // a cluster or a pool that is planned
+	Context                        // what one can depend on, such as a Namespace or a network
+	Syncs                          // an object that has some tool deploy others
+	Data                           // what gives values to a sync
+	Workloads                      // what runs on the nodes
+	Foreign                        // a cluster or a pool as a tool declares it that is not modelled
+	Steps                          // the steps of a pipeline
+	firstInterest
 
-	// Context is what a cluster or pool can depend on.
-	Context = Namespaces | Operator | Resources
+	// Kept are the roles whose objects are parsed.
+	Kept = GKE | Context | Syncs | Data | Workloads
+	// Roles leaves out the bits of single interests.
+	Roles = firstInterest - 1
 )
 
 // Any reports whether one of the wanted is among them.
 func (m Mentions) Any(wanted Mentions) bool { return m&wanted != 0 }
 
 // Scan returns what a text names.
-func Scan(text []byte) Mentions {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-	}
-	found := connectorGroups(text)
-	if found.Any(GKE) || has(ClusterKind, PoolKind) {
-		found |= GKE
-	}
-	if has("google_container_cluster", "google_container_node_pool") {
-		found |= Terraform
-	}
-	if NamesKind(text, "Namespace") {
-		found |= Namespaces
-	}
-	if has(".toolkit.fluxcd.io/v", "configsync.gke.io/v", "configmanagement.gke.io/v") || has("argoproj.io/v") && has("Application") {
-		found |= Syncs
-	}
-	if NamesKind(text, "ConfigMap") || NamesKind(text, "Secret") || has("MapGenerator") {
-		found |= Data
-	}
-	// Crossplane, Cluster API, Pulumi's YAML, Deployment Manager and Ansible.
-	if has("container.gcp.", "GCPManaged", "gcp:container", "native:container", "container.v1.", "gcp_container_") {
-		found |= Foreign
+func (s *Interests) Scan(text []byte) Mentions {
+	var found Mentions
+	for i, interest := range s.all {
+		if interest.Marker != nil && interest.Marker(text) {
+			found |= interest.Role | firstInterest<<i
+		}
 	}
 	return found
 }
 
-// mayWrapGKE reports whether a text has ytt's mark, or names a GKE kind other than as a document's own.
-func mayWrapGKE(text []byte) bool {
-	isNested := func(kind string) bool {
-		return bytes.Count(text, []byte(kind)) > bytes.Count(text, []byte("\nkind: "+kind))
-	}
-	return isNested(ClusterKind) || isNested(PoolKind) || bytes.Contains(text, []byte("#@"))
+// Mention returns the bit by which Scan says that a text names one of an interest's kinds.
+func (s *Interests) Mention(interest *Interest) Mentions {
+	return firstInterest << slices.Index(s.all, interest)
 }
 
-// connectorGroups finds Config Connector's API groups by what stands before their common ending.
-func connectorGroups(text []byte) Mentions {
-	var found Mentions
-	for {
-		before, after, more := bytes.Cut(text, []byte(connectorGroup+"v"))
-		switch {
-		case !more:
-			return found
-		case bytes.HasSuffix(before, []byte("container")):
-			found |= GKE
-		case bytes.HasSuffix(before, []byte("core")):
-			found |= Operator
-		default:
-			found |= Resources
-		}
-		text = after
+// Marker is a quick test of a text. It may say yes too often.
+type Marker func(text []byte) bool
+
+// Words returns the marker of a text that holds one of some words.
+func Words(words ...string) Marker {
+	return func(text []byte) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 	}
 }
 
-// NamesKind reports whether a text gives the key "kind" a value that starts with the word.
-func NamesKind(text []byte, word string) bool {
-	for {
-		before, after, found := bytes.Cut(text, []byte(word))
-		if !found {
-			return false
+// KindKey returns the marker of a text that gives the key "kind" a value that starts with the word.
+func KindKey(word string) Marker {
+	return func(text []byte) bool {
+		for {
+			before, after, found := bytes.Cut(text, []byte(word))
+			if !found {
+				return false
+			}
+			if bytes.HasSuffix(bytes.TrimRight(before, ":\"' \t\n"), []byte("kind")) {
+				return true
+			}
+			text = after
 		}
-		if bytes.HasSuffix(bytes.TrimRight(before, ":\"' \t\n"), []byte("kind")) {
-			return true
-		}
-		text = after
 	}
+}
+
+// Or returns the marker of a text that has either.
+func (m Marker) Or(other Marker) Marker {
+	return func(text []byte) bool { return m(text) || other(text) }
+}
+
+// And returns the marker of a text that has both.
+func (m Marker) And(other Marker) Marker {
+	return func(text []byte) bool { return m(text) && other(text) }
 }

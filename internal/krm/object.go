@@ -11,12 +11,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// The kinds that are planned.
-const (
-	ClusterKind = "ContainerCluster"
-	PoolKind    = "ContainerNodePool"
-)
-
 // LocalConfig is the annotation of an object that is never applied.
 const LocalConfig = "config.kubernetes.io/local-config"
 
@@ -31,6 +25,9 @@ type Object struct {
 	// Position is where the object starts.
 	Position plan.Position
 
+	// interest is the one among interests for which it is kept.
+	interest  *Interest
+	interests *Interests
 	// file is the source tree's name for Position.File.
 	file  string
 	spots yamldoc.Spots
@@ -98,9 +95,10 @@ func (o *Object) Same(other *Object) bool {
 
 // NewObject takes over a value that stands at a place in a file. It returns nil for one that is never
 // applied, or of a kind that is not kept.
-func NewObject(value any, file string, at plan.Position) *Object {
+func (s *Interests) NewObject(value any, file string, at plan.Position) *Object {
 	o := &Object{APIVersion: jsontree.String(value, "apiVersion"), Kind: jsontree.String(value, "kind"), file: file, Position: at}
-	if isLocalConfig(value) || !IsKept(o.APIVersion, o.Kind) {
+	o.interest, o.interests = s.covering(o.APIVersion, o.Kind), s
+	if o.interest == nil || isLocalConfig(value) {
 		return nil
 	}
 	o.Value, o.templated = value.(jsontree.Object), true

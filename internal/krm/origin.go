@@ -25,7 +25,7 @@ type Blamer interface {
 // Derive returns the object that a step of rendering makes of this one, or nil if that is not kept.
 // Fields that the origin does not know are located as before. The origin may be nil.
 func (o *Object) Derive(value jsontree.Object, origin Origin) *Object {
-	derived := NewObject(value, o.file, o.Position)
+	derived := o.interests.NewObject(value, o.file, o.Position)
 	if derived != nil {
 		derived.Comments, derived.spots, derived.marks = slices.Clone(o.Comments), o.spots, o.marks
 		derived.origin, derived.from = origin, o

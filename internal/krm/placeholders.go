@@ -26,7 +26,7 @@ func (o *Object) WithUnknowns() *Object {
 	copied := o.clone()
 	for _, m := range o.marks {
 		written, _ := o.At(m.field())
-		if written == m.text && m.isPlaceholder() {
+		if written == m.text && m.isPlaceholder(o.interest) {
 			m.store(copied.Value, jsontree.Unknown(m.text))
 		}
 	}
@@ -38,13 +38,13 @@ func (o *Object) WithUnknowns() *Object {
 }
 
 // isPlaceholder reports whether the text only stands in for a value, as LOCATION does under ${location}.
-func (m *mark) isPlaceholder() bool {
+func (m *mark) isPlaceholder(interest *Interest) bool {
 	field := jsontree.WithoutIndexes(m.field())
+	takesCapitals := interest.TakesCapitals != nil && interest.TakesCapitals(field)
 	for name, value := range current(m.pattern, m.text) {
-		name = strings.TrimPrefix(name, olderSetterPrefix)
 		given := slices.ContainsFunc(m.setters, func(s Setter) bool { return s.Name == name })
 		repeatsName := value == name && !given && (strings.Contains(name, "-") || isPlaceField(field))
-		isShouted := shouted().MatchString(value) && !capitalsField().MatchString(field)
+		isShouted := shouted().MatchString(value) && !takesCapitals
 		if spells(value, name) || repeatsName || isShouted {
 			return true
 		}
@@ -63,14 +63,8 @@ func isPlaceField(field string) bool {
 	return field == "spec.location" || field == "spec.nodeLocations"
 }
 
-var (
-	// shouted matches a word in capitals or in angle brackets, unless it is in a sentence or beside a number.
-	shouted = lazyregexp.New(`^[^\s\d]*([A-Z]{3}|<[\w-]+>)[^\s\d]*$`)
-	// capitalsField matches the fields whose real values are in capitals.
-	capitalsField = lazyregexp.New(`(?i)(modes?|(image|reservation|stack|sandbox|instance)Type|\.type|channel|effect|state|provider|policy|profile|` +
-		`strategy|variant|level|scope|access|components|dns|tier|events?|interval|threshold|operator|resolution|` +
-		`recurrence|platform|driverVersion|auth|value|key|role|metadata\.annotations\..*state-into-spec)$`)
-)
+// shouted matches a word in capitals or in angle brackets, unless it is in a sentence or beside a number.
+var shouted = lazyregexp.New(`^[^\s\d]*([A-Z]{3}|<[\w-]+>)[^\s\d]*$`)
 
 func hideSubstitutions(value any) any {
 	switch value := value.(type) {

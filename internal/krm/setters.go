@@ -17,8 +17,6 @@ import (
 
 const (
 	setterComment = "# kpt-set: "
-	// olderSetterPrefix keeps apply-setters from filling a comment that it does not read.
-	olderSetterPrefix = " "
 	// maxReferences is the most setters that are read back from one value, which takes quadratic time.
 	maxReferences = 20
 )
@@ -43,17 +41,9 @@ type mark struct {
 
 var setterReference = lazyregexp.New(`\$\{([^}]*)\}`)
 
-// olderSetterComment matches the comments of kpt before 1.0, which name one setter for the whole value.
-var olderSetterComment = lazyregexp.New(`^# *\{ *"\$(?:kpt-set|openapi|ref)": *"(?:#/definitions/io\.k8s\.cli\.\w+\.)?([\w.-]+)"`)
-
 func setterPattern(comment string) string {
 	if pattern, ok := strings.CutPrefix(comment, setterComment); ok {
 		return strings.TrimSpace(pattern)
-	}
-	if strings.Contains(comment, `"$`) {
-		if found := olderSetterComment().FindStringSubmatch(comment); found != nil {
-			return "${" + olderSetterPrefix + found[1] + "}"
-		}
 	}
 	return ""
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/judge"
 	"github.com/gkeplan/gkeplan/internal/judge/describe"
 	"github.com/gkeplan/gkeplan/internal/judge/policy"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -99,7 +100,9 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 		return nil, err
 	}
 	if in.pair != nil {
-		describer.SearchWorkloadsIn(in.pair.Head)
+		describer.UseWorkloads(func() []*krm.Object {
+			return input.Deployed(in.pair, input.Options{Config: in.config, Remote: in.remote()}, describe.WorkloadInterests)
+		})
 	}
 	result := judge.Plan(judge.Options{
 		Policy: rulesInForce, Describer: describer, Lint: in.change.Base == "",

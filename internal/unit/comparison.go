@@ -18,6 +18,8 @@ type Comparison struct {
 	*source.Pair
 	// Before is nil where there is no base.
 	Before, After *Revision
+	// Interests are the kinds of object that are read.
+	Interests *krm.Interests
 	// Remote holds the modules, charts and bases that lie in other places.
 	Remote *fetch.Cache
 	// WorkTree is the files on disk, which hold what tools install and no revision does.
@@ -30,8 +32,8 @@ type Comparison struct {
 }
 
 // Compare walks the paths at both revisions. The configs are those of the base and the head.
-func Compare(pair *source.Pair, before, after *config.Config) *Comparison {
-	c := &Comparison{Pair: pair, WorkTree: pair.Head}
+func Compare(pair *source.Pair, before, after *config.Config, interests *krm.Interests) *Comparison {
+	c := &Comparison{Pair: pair, Interests: interests, WorkTree: pair.Head}
 	c.After = &Revision{Tree: pair.Head, Comparison: c, Config: after}
 	if pair.Base != nil {
 		c.Before = &Revision{Tree: pair.Base, Comparison: c, Config: before, IsBase: true}
@@ -63,7 +65,7 @@ func (c *Comparison) Budget() *krm.Budget { return c.reader().Budget }
 func (c *Comparison) reader() *krm.Files {
 	c.filesOnce.Do(func() {
 		if c.files == nil {
-			c.files = krm.NewFiles(c.Pair, krm.NewBudget(c.Context()))
+			c.files = krm.NewFiles(c.Pair, c.Interests, krm.NewBudget(c.Context()))
 		}
 	})
 	return c.files

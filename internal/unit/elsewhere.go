@@ -22,7 +22,8 @@ const maxDepth = 5
 // are shown as via, the place that names them.
 func (r *Revision) Foreign(tree *source.Tree, via plan.Position) *Revision {
 	pair := r.Comparison.Only(tree)
-	c := &Comparison{Pair: pair, WorkTree: tree, files: krm.NewFiles(pair, r.Comparison.Budget())}
+	interests := r.Comparison.Interests
+	c := &Comparison{Pair: pair, Interests: interests, WorkTree: tree, files: krm.NewFiles(pair, interests, r.Comparison.Budget())}
 	if r.depth < maxDepth {
 		c.Remote = r.Comparison.Remote
 	}
@@ -99,4 +100,6 @@ var (
 func NamesSuggestGKE(names ...string) bool { return slices.ContainsFunc(names, gkeName().MatchString) }
 
 // TextSuggestsGKE reports whether values or patches name a GKE kind, or set keys that only GKE has.
-func TextSuggestsGKE(text []byte) bool { return krm.Scan(text).Any(krm.GKE) || gkeKey().Match(text) }
+func TextSuggestsGKE(text []byte) bool {
+	return krm.Words("ContainerCluster", "ContainerNodePool")(text) || gkeKey().Match(text)
+}

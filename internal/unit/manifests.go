@@ -13,7 +13,7 @@ import (
 )
 
 // steering is all that makes a manifest worth parsing.
-const steering = krm.GKE | krm.Context | krm.Syncs | krm.Data | krm.Foreign
+const steering = krm.Kept | krm.Foreign
 
 type manifestsKey struct{}
 
@@ -69,7 +69,7 @@ func (r *Revision) Remaining() []string {
 	var names []string
 	for _, name := range r.Manifests() {
 		mentions := r.Comparison.Mentions(name)
-		onlySteers := mentions.Any(krm.Syncs|krm.Data|krm.Foreign) && !mentions.Any(krm.GKE|krm.Context) && !r.IsNamed(name)
+		onlySteers := mentions.Any(krm.Syncs|krm.Data|krm.Foreign) && !mentions.Any(krm.GKE|krm.Context|krm.Workloads) && !r.IsNamed(name)
 		if _, taken := r.TakenBy(name); taken || onlySteers {
 			continue
 		}

@@ -28,7 +28,7 @@ func (hierarchies) Units(r *unit.Revision) []*unit.Unit {
 		}
 		// By its words, so that a fault in this file does not move every object out of its namespace.
 		text := r.File(name).Text()
-		if !bytes.Contains(text, []byte("configmanagement.gke.io/v")) || !krm.NamesKind(text, "Repo") {
+		if !bytes.Contains(text, []byte("configmanagement.gke.io/v")) || !krm.KindKey("Repo")(text) {
 			continue
 		}
 		dir := path.Dir(path.Dir(name))
@@ -53,7 +53,7 @@ func hierarchy(r *unit.Revision, dir string) *unit.Unit {
 	return u.Then(func(result *unit.Rendered) {
 		placeInNamespaces(result, path.Join(dir, "namespaces"))
 		for _, file := range result.Unreadable {
-			if file.Mentions.Any(krm.Namespaces) { // it decides where the objects above it go
+			if krm.KindKey("Namespace")(file.Text()) { // it decides where the objects above it go
 				result.Broken = r.CannotRead(file.Name, r.ParseFault(file.Name))
 			}
 		}

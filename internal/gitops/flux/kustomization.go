@@ -36,7 +36,7 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 		}
 		return build(s, r, dir, from, edits)
 	})
-	if u.Elsewhere || s.Holds(u).Any(krm.GKE|krm.Context|krm.Syncs|krm.Data) {
+	if u.Elsewhere || s.Holds(u).Any(krm.Kept) {
 		substitute(s, u, o)
 	}
 	addCommonMetadata(u, o)

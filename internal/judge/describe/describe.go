@@ -11,8 +11,8 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke/prices"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Describer serves one plan. Groups may be described at the same time.
@@ -63,8 +63,8 @@ func PriceTable(cfg *config.Config, read func(name string) ([]byte, error)) (fun
 	return func() *prices.Table { return table }, err
 }
 
-// SearchWorkloadsIn names the files in which to look for workloads that select a node label.
-func (d *Describer) SearchWorkloadsIn(head *source.Tree) { d.workloads = newWorkloads(head) }
+// UseWorkloads gives a way to the head's objects of the kinds in WorkloadInterests.
+func (d *Describer) UseWorkloads(deployed func() []*krm.Object) { d.workloads = newWorkloads(deployed) }
 
 // Change is called on each simulated group before the rules read it. shows tells the resources that the plan will list.
 func (d *Describer) Change(group *rulekit.Group, shows func(*plan.Resource) bool) {

@@ -57,21 +57,31 @@ func TestAQuotaIsSharedWithPoolsThatTheChangeDoesNotReach(t *testing.T) {
 }
 
 func TestWorkloadsThatSelectALostLabelAreFound(t *testing.T) {
-	const affinity = "kind: Job\nmetadata: {name: etl}\nspec:\n  affinity:\n    nodeAffinity:\n      requiredDuringSchedulingIgnoredDuringExecution:\n" +
-		"        nodeSelectorTerms:\n        - matchExpressions:\n          - {key: team, operator: In, values: [%s]}\n"
+	const job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: etl}\nspec: {template: {spec: {%s}}}\n"
+	const affinity = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
+		"{nodeSelectorTerms: [{matchExpressions: [{key: team, operator: In, values: [%s]}]}]}}}"
+	const found = "warning: the nodes of the pool lose the label team=web, which Job/etl in app/job.yaml selects"
 	const unseen = "info: the nodes of the pool lose the label team=web, so Pods that select it are not scheduled there again"
 	labelled := func(team string) string {
 		return cluster + pool("apps", "nodeCount: 1, nodeConfig: {labels: {team: "+team+"}}")
 	}
-	for workload, want := range map[string]string{
-		"nodeSelector: {team: web}\n":      "warning: the nodes of the pool lose the label team=web, which a workload in app.yaml selects",
-		fmt.Sprintf(affinity, "web, data"): "warning: the nodes of the pool lose the label team=web, which Job/etl in app.yaml selects",
-		fmt.Sprintf(affinity, "web, shop"): unseen,
-		"nodeSelector: {team: data}\n":     unseen,
+	selecting := func(pod string) map[string]string { return map[string]string{"app/job.yaml": fmt.Sprintf(job, pod)} }
+	patched := selecting("")
+	patched["app/kustomization.yaml"] = "resources: [job.yaml]\npatches: [{path: patch.yaml}]\n"
+	patched["app/patch.yaml"] = fmt.Sprintf(job, "nodeSelector: {team: web}")
+	for name, test := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"a selector":          {selecting("nodeSelector: {team: web}"), found},
+		"an affinity":         {selecting(fmt.Sprintf(affinity, "web, data")), found},
+		"a kustomize patch":   {patched, strings.Replace(found, "job.yaml", "patch.yaml", 1)},
+		"the new value suits": {selecting(fmt.Sprintf(affinity, "web, shop")), unseen},
+		"another value":       {selecting("nodeSelector: {team: data}"), unseen},
 	} {
-		p := change{base: labelled("web"), head: labelled("shop"), files: map[string]string{"app.yaml": workload}}.plan(t)
-		if diff := cmp.Diff([]string{want}, messages(p, "node-label-removed")); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", workload, diff)
+		p := change{base: labelled("web"), head: labelled("shop"), files: test.files}.plan(t)
+		if diff := cmp.Diff([]string{test.want}, messages(p, "node-label-removed")); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 }

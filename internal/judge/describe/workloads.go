@@ -1,22 +1,27 @@
 package describe
 
 import (
-	"bytes"
-	"path"
+	"fmt"
 	"slices"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
-	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// workloads finds what selects nodes by label in a repository's plain YAML. It reads the files only
-// once a change takes a label away.
+// WorkloadInterests are the kinds that ask for nodes by label.
+var WorkloadInterests = []*krm.Interest{
+	workloadKind("v1", "Pod"), workloadKind("apps/*", "*"), workloadKind("batch/*", "*Job"),
+}
+
+func workloadKind(apiVersion, kind string) *krm.Interest {
+	return &krm.Interest{APIVersion: apiVersion, Kind: kind, Role: krm.Workloads, Marker: krm.Words("nodeSelector")}
+}
+
+// workloads finds what selects nodes by label. It asks for the objects only once a change takes a label away.
 type workloads struct {
 	selectors func() []selector
 }
@@ -29,8 +34,13 @@ type selector struct {
 	position plan.Position
 }
 
-func newWorkloads(tree *source.Tree) *workloads {
-	return &workloads{selectors: sync.OnceValue(func() []selector { return searchTree(tree) })}
+func newWorkloads(deployed func() []*krm.Object) *workloads {
+	return &workloads{selectors: sync.OnceValue(func() (found []selector) {
+		for _, o := range deployed() {
+			found = append(found, selectorsOf(o)...)
+		}
+		return found
+	})}
 }
 
 // strandedBy lists the selectors that a resource's pools met before the change, and no longer meet.
@@ -58,71 +68,28 @@ func (s selector) accepts(label gke.Label) bool {
 	return s.key == label.Key && (len(s.values) == 0 || slices.Contains(s.values, label.Value))
 }
 
-func searchTree(tree *source.Tree) []selector {
+// podSpecFields are where the kinds keep the spec of their Pods.
+var podSpecFields = []string{"spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"}
+
+func selectorsOf(o *krm.Object) []selector {
 	var found []selector
-	for _, file := range tree.Files(".", nil) {
-		extension := path.Ext(file.Name)
-		if extension != ".yaml" && extension != ".yml" {
-			continue
+	add := func(field, key string, values ...string) {
+		found = append(found, selector{key, values, o.Kind + "/" + o.Name, o.Locate(field)})
+	}
+	for _, pod := range podSpecFields {
+		labels := jsontree.Child(o.Value, pod+".nodeSelector")
+		for _, key := range jsontree.Keys(labels) {
+			add(pod+".nodeSelector."+key, key, fmt.Sprint(labels[key]))
 		}
-		// A file that cannot be read or parsed, such as a chart's template, only leaves a finding with less evidence.
-		data, _ := tree.Read(file.Name)
-		text := yamldoc.Text(data)
-		if !bytes.Contains(text, []byte("nodeSelector")) {
-			continue
+		terms := pod + ".affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
+		for i, term := range jsontree.List(o.Value, terms) {
+			for j, expression := range jsontree.List(term, "matchExpressions") {
+				if operator := jsontree.String(expression, "operator"); operator == "In" || operator == "Exists" {
+					field := fmt.Sprintf("%s[%d].matchExpressions[%d].key", terms, i, j)
+					add(field, jsontree.String(expression, "key"), jsontree.Strings(expression, "values")...)
+				}
+			}
 		}
-		_ = yamldoc.Each(text, func(root *yaml.Node) error {
-			document := search{file: tree.Display(file.Name), workload: nameOf(root)}
-			document.walk(root)
-			found = append(found, document.found...)
-			return nil
-		})
 	}
 	return found
-}
-
-func nameOf(root *yaml.Node) string {
-	kind, name := yamldoc.String(root, "kind"), yamldoc.String(root, "metadata", "name")
-	if kind == "" || name == "" {
-		return "a workload"
-	}
-	return kind + "/" + name
-}
-
-// search walks one document. It follows no alias: what an alias stands for is found where it is written.
-type search struct {
-	file, workload string
-	found          []selector
-}
-
-func (s *search) walk(node *yaml.Node) {
-	if node.Kind == yaml.MappingNode {
-		for key, value := range yamldoc.Pairs(yamldoc.Get(node, "nodeSelector")) {
-			s.add(key, []string{value.Value})
-		}
-		for _, term := range yamldoc.Items(yamldoc.Get(node, "nodeSelectorTerms")) {
-			s.addExpressions(term)
-		}
-	}
-	for _, child := range node.Content {
-		s.walk(child)
-	}
-}
-
-func (s *search) addExpressions(term *yaml.Node) {
-	for _, expression := range yamldoc.Items(yamldoc.Get(term, "matchExpressions")) {
-		key, operator := yamldoc.Get(expression, "key"), yamldoc.String(expression, "operator")
-		if key == nil || operator != "In" && operator != "Exists" {
-			continue
-		}
-		var values []string
-		for _, value := range yamldoc.Items(yamldoc.Get(expression, "values")) {
-			values = append(values, value.Value)
-		}
-		s.add(key, values)
-	}
-}
-
-func (s *search) add(key *yaml.Node, values []string) {
-	s.found = append(s.found, selector{key.Value, values, s.workload, plan.Position{File: s.file, Line: key.Line}})
 }

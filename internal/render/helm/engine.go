@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -114,7 +113,7 @@ func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
 	options := common.ReleaseOptions{Name: t.release.Name, Namespace: cmp.Or(t.release.Namespace, "default"), Revision: 1, IsInstall: true}
 	// A schema can name others by URL, and nothing may be fetched.
 	const skipSchema = true
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities(), skipSchema)
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, t.capabilities(), skipSchema)
 	if err != nil {
 		return err
 	}
@@ -142,16 +141,12 @@ func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
 	return err
 }
 
-// capabilities are those of a cluster that runs Config Connector, for the charts that ask.
-var capabilities = sync.OnceValue(func() *common.Capabilities {
-	const group = "container.cnrm.cloud.google.com/v1beta1"
+// capabilities are those of a cluster that runs the controllers, for the charts that ask.
+func (in *installation) capabilities() *common.Capabilities {
 	own := common.DefaultCapabilities.Copy()
-	own.APIVersions = slices.Concat(own.APIVersions, []string{
-		group, group + "/" + krm.ClusterKind, group + "/" + krm.PoolKind,
-		"compute.cnrm.cloud.google.com/v1beta1", "iam.cnrm.cloud.google.com/v1beta1", "core.cnrm.cloud.google.com/v1beta1",
-	})
+	own.APIVersions = slices.Concat(own.APIVersions, in.interests().Served())
 	return own
-})
+}
 
 // load gives Helm a chart. It is loaded anew for each trial, because Helm changes it.
 func (t *trial) load(c *chart) (*helmchart.Chart, *plan.Gap) {

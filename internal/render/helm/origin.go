@@ -188,7 +188,7 @@ func (o origin) inTemplate(field string) plan.Position {
 		return strings.Split(string(file.chart.revision.File(file.name).Text()), "\n")
 	})
 	kind := o.objects[o.index].Kind
-	at := max(slices.IndexFunc(lines, func(line string) bool { return krm.NamesKind([]byte(line), kind) }), 0)
+	at := max(slices.IndexFunc(lines, func(line string) bool { return krm.KindKey(kind)([]byte(line)) }), 0)
 	for key := range strings.SplitSeq(jsontree.WithoutIndexes(field), ".") {
 		hasKey := func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " -"), key+":") }
 		at += max(slices.IndexFunc(lines[at:], hasKey), 0)

@@ -53,7 +53,7 @@ func Local(r *unit.Revision, dir string, release Release) *unit.Unit {
 	u.Hint(func() krm.Mentions {
 		found := unit.Memo(r, mentionsKey(dir), c.mentions)
 		for _, values := range release.Values {
-			found |= krm.Scan(values.text())
+			found |= r.Comparison.Interests.Scan(values.text())
 		}
 		if c.anyMissing() && release.suggestsGKE() {
 			found |= krm.GKE

@@ -53,6 +53,8 @@ func (in *installation) render() *unit.Rendered {
 	return result
 }
 
+func (in *installation) interests() *krm.Interests { return in.chart.revision.Comparison.Interests }
+
 func (in *installation) fingerprint(t *trial) string {
 	files := []any{t.values}
 	for _, file := range in.chart.contents() {
@@ -77,10 +79,10 @@ func (t *trial) printed() iter.Seq2[template, []byte] {
 func (t *trial) objects() ([]*krm.Object, *plan.Gap) {
 	var objects []*krm.Object
 	for file, text := range t.printed() {
-		if krm.Scan(text) == 0 {
+		if t.interests().Scan(text) == 0 {
 			continue
 		}
-		parsed, err := krm.Parse(file.name, file.name, text)
+		parsed, err := t.interests().Parse(file.name, file.name, text)
 		if err != nil {
 			line, cause := yamldoc.Cause(err)
 			return nil, &plan.Gap{
@@ -109,7 +111,7 @@ func (t *trial) otherDocuments() func() []byte {
 			documents, _ := yamldoc.Trees(text) // what is not about GKE is no concern if it is faulty
 			for _, document := range documents {
 				kind := jsontree.String(document.Value, "kind")
-				if kind != "" && !strings.HasSuffix(kind, "List") && !krm.IsKept(jsontree.String(document.Value, "apiVersion"), kind) {
+				if kind != "" && !strings.HasSuffix(kind, "List") && t.interests().Role(jsontree.String(document.Value, "apiVersion"), kind) == 0 {
 					others = appendDocument(others, document.Value)
 				}
 			}

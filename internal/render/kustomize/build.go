@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
@@ -84,7 +83,7 @@ func (o *overlay) run(files *files) (resmap.ResMap, error) {
 // collect turns what was built into objects.
 func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 	for _, rendered := range built.Resources() {
-		if !krm.IsKept(rendered.GetApiVersion(), rendered.GetKind()) {
+		if f.revision.Comparison.Interests.Role(rendered.GetApiVersion(), rendered.GetKind()) == 0 {
 			continue
 		}
 		var value jsontree.Object

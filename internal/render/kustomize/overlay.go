@@ -90,6 +90,6 @@ func (o *overlay) unit() *unit.Unit {
 // patchesGKE reports whether a patch may be meant for a cluster or a pool, wherever that comes from.
 func (o *overlay) patchesGKE() bool {
 	return slices.ContainsFunc(o.parts, func(k *kustomization) bool {
-		return slices.ContainsFunc(k.patches, func(p *patch) bool { return p.kind == krm.ClusterKind || p.kind == krm.PoolKind })
+		return slices.ContainsFunc(k.patches, func(p *patch) bool { return k.revision.Comparison.Interests.Role("", p.kind) == krm.GKE })
 	})
 }

@@ -19,7 +19,7 @@ import (
 // trace ties a built object to the manifest and the patches that made it.
 func (f *files) trace(value jsontree.Object, rendered *resource.Resource, result *unit.Rendered) *krm.Object {
 	top := f.top()
-	built := krm.NewObject(value, top.name, top.place(""))
+	built := f.revision.Comparison.Interests.NewObject(value, top.name, top.place(""))
 	if built == nil {
 		return nil
 	}

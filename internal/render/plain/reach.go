@@ -3,11 +3,9 @@ package plain
 import (
 	"bytes"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -26,7 +24,7 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	reached := map[string]bool{}
 	for _, r := range c.Revisions() {
 		for _, name := range files[r] {
-			holdsMore := r.File(name).Mentions&^krm.Data != krm.GKE
+			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
 			reached[name] = holdsMore || c.Touches(name)
 		}
 	}
@@ -55,14 +53,11 @@ func addClusterNames(names map[string]bool, r *unit.Revision, files []string) {
 	for _, file := range files {
 		objects, _ := r.File(file).Objects()
 		for _, o := range objects {
-			fields := []string{"spec.clusterRef.name", "spec.clusterRef.external"}
-			if o.Kind == krm.ClusterKind {
-				fields = []string{"metadata.name", "spec.resourceID"}
+			if !o.IsGKE() {
+				continue
 			}
-			for _, field := range fields {
-				if name := jsontree.String(o.Value, field); name != "" && o.IsGKE() {
-					names[path.Base(name)] = true
-				}
+			for _, name := range o.Interest().ClusterNames(o) {
+				names[name] = true
 			}
 		}
 	}

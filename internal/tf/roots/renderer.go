@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
@@ -76,13 +77,20 @@ func (r *renderer) Units(revision *unit.Revision) []*unit.Unit {
 		}
 		units = append(units, &unit.Unit{
 			Name: p.name, Dir: cmp.Or(p.head, p.base).dir, Rank: d.rank, Format: d.format, FoundBy: d.foundBy, Settings: d.settings,
-			Inputs: d.knownInputs(), MayRead: d.mayRead, Render: render,
+			Inputs: d.knownInputs(), MayRead: d.mayRead, Hints: d.hints, Render: render,
 		})
 	}
 	return units
 }
 
 func (d *deployment) knownInputs() []string { return slices.Concat(d.reach.files, d.inputs) }
+
+func (d *deployment) hints() krm.Mentions {
+	if d.reach.suggestsGKE {
+		return krm.GKE
+	}
+	return 0
+}
 
 func (d *deployment) mayRead(name string) bool {
 	if d.upstream != nil && (d.upstream.mayRead(name) || slices.Contains(d.upstream.files, name)) {

@@ -57,10 +57,10 @@ type assembly struct {
 }
 
 func (a *assembly) isWorthPlanning() bool {
-	isContainer := func(o *krm.Object) bool { return o.IsGKE() || strings.HasPrefix(o.APIVersion, "container.cnrm.") }
+	isChecked := func(o *krm.Object) bool { return o.Interest().Checked }
 	hidesGKE := a.head.result.Broken != nil && a.holds.Any(krm.GKE) ||
 		slices.ContainsFunc(a.head.result.Skipped, func(o plan.Gap) bool { return o.SuggestsGKE })
-	return a.isTerraform || hidesGKE || slices.ContainsFunc(a.Head, isContainer) || slices.ContainsFunc(a.Base, isContainer)
+	return a.isTerraform || hidesGKE || slices.ContainsFunc(a.Head, isChecked) || slices.ContainsFunc(a.Base, isChecked)
 }
 
 func (p *Paired) assemble(m *match) *unit.Pair {

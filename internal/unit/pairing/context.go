@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -15,49 +14,25 @@ import (
 // need is an object that a unit's clusters and pools can depend on. A reference does not say its kind.
 type need struct{ namespace, name string }
 
-const (
-	connectorName = "configconnector.core.cnrm.cloud.google.com"
-	contextName   = "configconnectorcontext.core.cnrm.cloud.google.com"
-)
-
 func needOf(o *krm.Object) need { return need{o.Namespace, o.Name} }
 
-// needsOf adds what an object depends on, with the mention by which a unit that has it is known.
-func needsOf(o *krm.Object, needs map[need]krm.Mentions) {
-	if o.Namespace != "" {
-		needs[need{"", o.Namespace}] = krm.Namespaces
-	}
-	if o.IsGKE() {
-		needs[need{"", connectorName}], needs[need{o.Namespace, contextName}] = krm.Operator, krm.Operator
-	}
-	addReferences(o.Value["spec"], "", o.Namespace, needs)
-}
-
-func addReferences(value any, key, namespace string, needs map[need]krm.Mentions) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			addReferences(item, key, namespace, needs)
+// needsOf returns what the clusters and pools among some objects depend on, each with the interest that covers it.
+func needsOf(objects []*krm.Object) map[need]*krm.Interest {
+	needs := map[need]*krm.Interest{}
+	for _, o := range objects {
+		if !o.IsGKE() {
+			continue
 		}
-	case jsontree.Object:
-		isReference := strings.HasSuffix(key, "Ref") || strings.HasSuffix(key, "Refs")
-		if name := jsontree.String(value, "name"); isReference && name != "" && key != "clusterRef" {
-			needs[need{cmp.Or(jsontree.String(value, "namespace"), namespace), name}] = krm.Resources
-		}
-		for key, child := range value {
-			addReferences(child, key, namespace, needs)
+		for _, ref := range o.Interest().Needs(o) {
+			needs[need{ref.Namespace, ref.Name}] = ref.In
 		}
 	}
+	return needs
 }
 
 // unmet returns what the clusters and pools among some objects need and the others do not give.
-func unmet(objects []*krm.Object) map[need]krm.Mentions {
-	needs := map[need]krm.Mentions{}
-	for _, o := range objects {
-		if o.IsGKE() {
-			needsOf(o, needs)
-		}
-	}
+func unmet(objects []*krm.Object) map[need]*krm.Interest {
+	needs := needsOf(objects)
 	for _, o := range objects {
 		if !o.IsGKE() {
 			delete(needs, needOf(o))
@@ -68,18 +43,14 @@ func unmet(objects []*krm.Object) map[need]krm.Mentions {
 
 // lackingContext returns the kinds of object for which other units must be rendered.
 func (p *Paired) lackingContext() krm.Mentions {
-	var offered, lacking krm.Mentions
-	for _, m := range p.matches {
-		if !m.isRendered {
-			offered |= m.holds & krm.Context
-		}
+	offersContext := func(m *match) bool { return !m.isRendered && m.holds.Any(krm.Context) }
+	if !slices.ContainsFunc(p.matches, offersContext) {
+		return 0
 	}
+	var lacking krm.Mentions
 	for _, m := range p.matches {
-		if offered == lacking {
-			break
-		}
-		for _, mention := range unmet(slices.Concat(m.head.objects, m.base.objects)) {
-			lacking |= mention & offered
+		for _, interest := range unmet(slices.Concat(m.head.objects, m.base.objects)) {
+			lacking |= p.Interests.Mention(interest)
 		}
 	}
 	return lacking
@@ -115,12 +86,7 @@ func addOffers(offers map[need][]offer, owner *assembly, objects []*krm.Object) 
 }
 
 func (a *assembly) borrow(before, after map[need][]offer) {
-	needs := map[need]krm.Mentions{}
-	for _, o := range slices.Concat(a.Base, a.Head) {
-		if o.IsGKE() {
-			needsOf(o, needs)
-		}
-	}
+	needs := needsOf(slices.Concat(a.Base, a.Head))
 	ownBefore, ownAfter := krm.Index(a.Base), krm.Index(a.Head)
 	owners := map[krm.Identity]unit.Applier{}
 	for _, n := range sortedNeeds(needs) {
@@ -168,7 +134,7 @@ func (a *assembly) take(old, current offer, owners map[krm.Identity]unit.Applier
 	a.Touched = a.Touched || !isSame && a.base.unit != nil
 }
 
-func sortedNeeds(needs map[need]krm.Mentions) []need {
+func sortedNeeds(needs map[need]*krm.Interest) []need {
 	return slices.SortedFunc(maps.Keys(needs), func(a, b need) int {
 		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.name, b.name))
 	})

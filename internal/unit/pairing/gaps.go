@@ -27,10 +27,8 @@ func (p *Paired) reportBlindspots() {
 
 // concernsGKE reports whether a unit holds clusters or pools, or looks as if it does, at either revision.
 func (p *Paired) concernsGKE(m *match) bool {
-	if m.holds.Any(krm.GKE) || m.head.result.HoldsGKE() || m.base.result.HoldsGKE() {
-		return true
-	}
-	return m.isTerraform && slices.ContainsFunc(m.inputs(), func(name string) bool { return p.Mentions(name).Any(krm.Terraform) })
+	suggestsGKE := func(s side) bool { return m.isTerraform && s.unit != nil && s.unit.Hinted().Any(krm.GKE) }
+	return m.holds.Any(krm.GKE) || m.head.result.HoldsGKE() || m.base.result.HoldsGKE() || suggestsGKE(m.head) || suggestsGKE(m.base)
 }
 
 // reportObstacles speaks of a unit that could not be rendered in full.

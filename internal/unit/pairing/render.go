@@ -132,12 +132,9 @@ func (p *Paired) ReachesFurther() bool {
 func (s *side) outline() map[string]string {
 	outline := map[string]string{}
 	for _, o := range s.objects {
-		noticeable := []any{o.Value}
+		var noticeable any = o.Value
 		if o.IsGKE() {
-			noticeable = []any{jsontree.Get(o.Value, "metadata.annotations")}
-			for _, field := range []string{"resourceID", "location", "clusterRef", "ipAllocationPolicy", "networkRef", "subnetworkRef"} {
-				noticeable = append(noticeable, jsontree.Get(o.Value, "spec."+field))
-			}
+			noticeable = o.Interest().Outline(o)
 		}
 		outline[o.ID()] += jsontree.Format(noticeable)
 	}
