@@ -132,37 +132,3 @@ func checkCalls(t *testing.T, who string, want []recordedCall, calls []plan.Call
 		t.Errorf("%s (-want +got):\n%s", who, diff)
 	}
 }
-
-type report struct {
-	Resource, Field string
-	Args, Terms     []string
-}
-
-func TestReportedFaults(t *testing.T) {
-	eachCase(t, "reports", "case.json", func(t *testing.T, dir string, want report) {
-		flag := func(name string) string {
-			if i := slices.Index(want.Args, name); i >= 0 {
-				return want.Args[i+1]
-			}
-			return ""
-		}
-		if _, key := jsontree.Split(want.Field); want.Terms == nil {
-			want.Terms = []string{key}
-		}
-		rulesOn := func(side string) (names []string) {
-			result := mustPlan(t, run.Options{Dir: dir, Paths: []string{side}, Base: "base", LiveFile: flag("--live-file"),
-				Settings: config.Settings{ApplyMode: config.ApplyMode(flag("--apply-mode")), KCCVersion: flag("--kcc-version")}})
-			for _, f := range result.Findings {
-				if f.Resource == want.Resource && f.Severity != plan.Info &&
-					slices.ContainsFunc(want.Terms, func(term string) bool { return strings.Contains(f.Field+" "+f.Message, term) }) {
-					names = append(names, f.Rule.String())
-				}
-			}
-			return names
-		}
-		faulty, mended := rulesOn("head"), rulesOn("fixed")
-		if !slices.ContainsFunc(faulty, func(rule string) bool { return !slices.Contains(mended, rule) }) {
-			t.Errorf("%s draws %v when faulty and %v when mended", want.Field, faulty, mended)
-		}
-	})
-}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 )
 
 var (
@@ -21,12 +23,6 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	for _, program := range []string{"bash", "git"} {
-		if _, err := exec.LookPath(program); err != nil {
-			fmt.Println("skipped:", err)
-			return
-		}
-	}
 	// These tests may themselves run in a workflow or a hook, and must not reach its GitHub or its repository.
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
@@ -110,11 +106,8 @@ func wantText(t testing.TB, text string, parts ...string) {
 
 func lookPath(t testing.TB, program string) string {
 	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		t.Skip(err)
-	}
-	return path
+	programs.Need(t, program)
+	return must(exec.LookPath(program))
 }
 
 // repository is a Git work tree.

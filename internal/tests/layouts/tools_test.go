@@ -16,6 +16,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/input"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -56,9 +57,7 @@ func withoutClusterState(layout string) repository {
 
 func needPrograms(t *testing.T, layout string) {
 	for _, command := range append(slices.Clone(realCommands[layout]), "helm") {
-		if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil {
-			t.Skip(err)
-		}
+		programs.Need(t, strings.Fields(command)[0])
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -172,9 +173,7 @@ func digest(archive string) string { return fmt.Sprintf("%x", sha256.Sum256([]by
 type repository string
 
 func newRepository(t *testing.T) repository {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip(err)
-	}
+	programs.Need(t, "git")
 	r := repository(t.TempDir())
 	r.git("init", "--initial-branch=main")
 	return r

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 )
 
 func TestMain(m *testing.M) {
@@ -24,9 +26,7 @@ func TestMain(m *testing.M) {
 // inShell runs a script in a new folder, which it returns. In the script, "commit" commits everything.
 func inShell(t testing.TB, script string) string {
 	t.Helper()
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
-	}
+	programs.Need(t, "sh")
 	cmd := exec.Command("sh", "-ec", "commit() { git add -A; git -c user.name=test -c user.email=test@example.com commit -qm edit; }\n"+script)
 	cmd.Dir = t.TempDir()
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
@@ -59,9 +60,7 @@ func evaluate(t *testing.T, text string) (cty.Value, error) {
 // runProgram runs Terraform or OpenTofu offline, in a folder that holds the documents and main.tf.
 func runProgram(t *testing.T, program, main, stdin string, arguments ...string) []byte {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("%s is not on PATH, so nothing is compared with it", program)
-	}
+	programs.Need(t, program)
 	dir := t.TempDir()
 	put := func(name, content string) {
 		file := filepath.Join(dir, name)
