@@ -31,12 +31,13 @@ func (d *deployment) splitSource(root *unit.Pair) simulate.Split {
 	}
 	base = moved(base, head)
 	split.Incomplete = append(split.Incomplete, d.opaqueGaps(base, head)...)
+	if root.Touched || !d.compared {
+		split.Incomplete = append(split.Incomplete, d.settingGaps(base, head)...)
+	}
 	split.Findings = d.reportRemarks(base, head)
 	// What one revision cannot see must look neither new nor deleted.
 	opaque := slices.Concat(head.Opaque, base.Opaque)
-	before := revision{base, d.declareAll(base, opaque)}
-	after := revision{head, d.declareAll(head, opaque)}
-	for _, group := range d.partition(before, after) {
+	for _, group := range d.partition(base, head, opaque) {
 		split.Groups = append(split.Groups, group.outline())
 	}
 	return split
@@ -80,6 +81,25 @@ func (d *deployment) opaqueGaps(base, head *tfconfig.Config) (gaps []plan.Gap) {
 	return gaps
 }
 
+// settingGaps returns the settings that are not followed, in a root module that makes clusters or pools.
+func (d *deployment) settingGaps(base, head *tfconfig.Config) (gaps []plan.Gap) {
+	if len(base.Resources)+len(head.Resources) == 0 {
+		return nil
+	}
+	found := slices.Concat(head.Unfollowed.Always, base.Unfollowed.Always)
+	if len(base.Resources) > 0 && !base.Gone {
+		found = append(found, head.Unfollowed.EditedSince(base.Unfollowed)...)
+	}
+	seen := map[string]bool{}
+	for _, gap := range found {
+		if !seen[gap.Reason] {
+			gap.Unit, seen[gap.Reason] = d.name, true
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
 func byAddress(parts []plan.Gap) map[string]plan.Gap {
 	found := make(map[string]plan.Gap, len(parts))
 	for _, part := range parts {
@@ -90,12 +110,13 @@ func byAddress(parts []plan.Gap) map[string]plan.Gap {
 
 // partition makes a group of each cluster and its pools. Clusters between which a resource moves or
 // refers share a group.
-func (d *deployment) partition(base, head revision) []*sourceGroup {
+func (d *deployment) partition(base, head *tfconfig.Config, opaque []plan.Gap) []*sourceGroup {
+	before, after := d.declareAll(base, opaque), d.declareAll(head, opaque)
 	links, atBase := clusterLinks{}, map[string]*declaration{}
-	for _, old := range base.declarations {
+	for _, old := range before {
 		atBase[old.text.Address] = old
 	}
-	for _, declared := range slices.Concat(base.declarations, head.declarations) {
+	for _, declared := range slices.Concat(before, after) {
 		if declared.cluster != nil {
 			links.join(declared.address, declared.cluster.address)
 		}
@@ -109,18 +130,19 @@ func (d *deployment) partition(base, head revision) []*sourceGroup {
 	groupOf := func(declared *declaration) *sourceGroup {
 		key := links.first(declared.address)
 		if byCluster[key] == nil {
-			byCluster[key] = &sourceGroup{deployment: d, base: revision{Config: base.Config}, head: revision{Config: head.Config}}
+			byCluster[key] = &sourceGroup{deployment: d, base: newRevision(base), head: newRevision(head)}
 			groups = append(groups, byCluster[key])
 		}
 		return byCluster[key]
 	}
-	for _, declared := range head.declarations {
+	for _, declared := range after {
 		group := groupOf(declared)
-		group.head.declarations = append(group.head.declarations, declared)
+		group.head.add(declared)
 	}
-	for _, declared := range base.declarations {
+	for _, declared := range before {
 		group := groupOf(declared)
-		group.base.declarations = append(group.base.declarations, declared)
+		group.base.add(declared)
+		group.hasRemovals = group.hasRemovals || group.head.find(declared.text.Address) == nil
 	}
 	return groups
 }

@@ -39,7 +39,7 @@ func (p *PlanFile) blockFor(change *tfjson.ResourceChange) (*tfjson.ConfigResour
 		return nil, nil
 	}
 	at := &place{ConfigModule: p.Config.RootModule}
-	for n, name := range strings.Split(blockOf(change.ModuleAddress), ".") {
+	for n, name := range strings.Split(tfconfig.BlockOf(change.ModuleAddress), ".") {
 		if n%2 == 1 {
 			at = at.enter(name)
 		}
@@ -62,7 +62,7 @@ func (at *place) origins(expression, each *tfjson.Expression, found map[string]b
 		return
 	}
 	for _, reference := range expression.References {
-		names := append(strings.Split(blockOf(reference), "."), "", "")
+		names := append(strings.Split(tfconfig.BlockOf(reference), "."), "", "")
 		// A visit is recorded too, so that no reference is followed twice.
 		if _, seen := found[at.prefix+reference]; seen && names[0] != "each" {
 			continue
@@ -166,7 +166,7 @@ func (l clusterLink) mayLeadTo(cluster *tfjson.ResourceChange) bool {
 	return slices.ContainsFunc(l.origins, func(origin string) bool {
 		// A plan does not say what a local refers to, so it may be any cluster that is being created.
 		mayHideIt := l.byID && strings.Contains(origin, "local.")
-		return mayHideIt || jsontree.Within(blockOf(origin), blockOf(cluster.Address))
+		return mayHideIt || jsontree.Within(tfconfig.BlockOf(origin), tfconfig.BlockOf(cluster.Address))
 	})
 }
 

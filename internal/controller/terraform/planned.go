@@ -98,7 +98,7 @@ func textOf(config *tfconfig.Config, address string) (text *tfconfig.Resource, e
 		if candidate.Address == address {
 			return candidate, true
 		}
-		if text == nil && blockOf(candidate.Address) == blockOf(address) {
+		if text == nil && tfconfig.BlockOf(candidate.Address) == tfconfig.BlockOf(address) {
 			text = candidate
 		}
 	}

@@ -24,6 +24,9 @@ func (d *deployment) reportRemarks(base, head *tfconfig.Config) (findings []plan
 		case remark.Kind == tfconfig.Failing:
 			finding.Severity, finding.Remedy = plan.Warning, "Correct the expression or the values that it reads."
 			finding.Message = "with the values in the files, terraform plan fails: " + remark.Message
+		case remark.Kind == tfconfig.Misaddressed && !remark.Doubtful:
+			finding.Remedy = "Correct or remove the block: terraform plan stops here."
+			d.refused = d.refused || !finding.Preexisting
 		case remark.Doubtful:
 			finding.Severity, finding.Remedy = plan.Warning, "Correct the value, unless the pipeline gives another."
 		default:

@@ -10,7 +10,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
@@ -21,15 +20,21 @@ import (
 type revision struct {
 	*tfconfig.Config
 	declarations []*declaration
+	byAddress    map[string]*declaration
+	// inGKE holds the first declaration of each cluster and pool.
+	inGKE map[gke.Address]*declaration
 }
 
-func (r revision) find(address string) *declaration {
-	index := slices.IndexFunc(r.declarations, func(d *declaration) bool { return d.text.Address == address })
-	if index < 0 {
-		return nil
-	}
-	return r.declarations[index]
+func newRevision(config *tfconfig.Config) revision {
+	return revision{Config: config, byAddress: map[string]*declaration{}, inGKE: map[gke.Address]*declaration{}}
 }
+
+func (r *revision) add(d *declaration) {
+	r.declarations, r.byAddress[d.text.Address] = append(r.declarations, d), d
+	r.inGKE[d.address] = cmp.Or(r.inGKE[d.address], d)
+}
+
+func (r revision) find(address string) *declaration { return r.byAddress[address] }
 
 func (r revision) claims() []simulate.Claim {
 	claims := make([]simulate.Claim, len(r.declarations))
@@ -43,6 +48,8 @@ func (r revision) claims() []simulate.Claim {
 type sourceGroup struct {
 	*deployment
 	base, head revision
+	// hasRemovals means that the head lacks an address of the base.
+	hasRemovals bool
 }
 
 func (g *sourceGroup) outline() *simulate.Group {
@@ -118,7 +125,7 @@ func (p planning) plan(declared *declaration) *instance {
 	case p.exists(old):
 		i.succeed(old, p.run.Before)
 		p.pullTriggers(i)
-	case slices.Contains(p.wanted.Imported, i.ID):
+	case p.wanted.Imported[i.ID]:
 		i.adopt(p.run.Before)
 	case p.runsAlready(i):
 		i.adoptUnasked(p.run.Before)
@@ -138,7 +145,7 @@ func (p planning) instantiate(declared *declaration) *instance {
 	i := newInstance(p.name, text.Address, declared.schema, text)
 	i.declared, i.unmodelled = declared.written.values, declared.written.unmodelled
 	i.New, i.wanted, i.To = declared.wanted, maps.Clone(declared.wanted), declared.address
-	i.byID, i.createFirst = text.ByID, text.Lifecycle.CreateBeforeDestroy
+	i.byID, i.createFirst, i.forget = text.ByID, text.Lifecycle.CreateBeforeDestroy, text.Lifecycle.Forget
 	if declared.cluster != nil {
 		i.follow(p.byAddress[declared.cluster.text.Address], declared.cluster.address)
 	}
@@ -161,11 +168,8 @@ func (i *instance) follow(cluster *instance, declaredAt gke.Address) {
 // mayRunDespiteFault reports whether a declaration of the base is taken to run, even if it could not
 // be created as it stands. Edits can lead there, and a deletion must not go unseen for it.
 func (p planning) mayRunDespiteFault(old *declaration) bool {
-	isRemoved := func(d *declaration) bool { return p.head.find(d.text.Address) == nil }
-	if isRemoved(old) {
-		return true
-	}
-	return slices.ContainsFunc(p.base.declarations, isRemoved) && p.head.find(old.text.Address).creationFailure() != nil
+	current := p.head.find(old.text.Address)
+	return current == nil || p.hasRemovals && current.creationFailure() != nil
 }
 
 func (p planning) planRemoval(old *declaration) *instance {
@@ -173,9 +177,9 @@ func (p planning) planRemoval(old *declaration) *instance {
 	i.Prior, i.Action, i.From = p.run.PriorAt(old.address), plan.Delete, old.address
 	i.createFirst = old.text.Lifecycle.CreateBeforeDestroy
 	i.state = refresh(p.run.Before, i.profile, i.From, old.wanted)
-	covers := func(address string) bool { return jsontree.Within(i.ID, address) }
-	i.forget = slices.ContainsFunc(p.wanted.Forgotten, covers)
-	if slices.ContainsFunc(p.wanted.Undecided, covers) {
+	removal := p.removalOf(old)
+	i.forget = removal.Forget
+	if removal.IsUndecided {
 		i.Report(ruleid.RemovedWithoutDestroy, "", "its removed block does not set destroy, so OpenTofu leaves the %s running, and Terraform destroys it", i.Noun())
 	}
 	if i.IsModelled() && old.creationFailure() != nil {
@@ -183,6 +187,25 @@ func (p planning) planRemoval(old *declaration) *instance {
 	}
 	p.explainRemoval(i)
 	return i
+}
+
+// removalOf says what becomes of an instance that is no longer made. Its own block decides, or else a removed
+// block, or else the destroy = false that the state remembers.
+func (p planning) removalOf(old *declaration) tfconfig.Removal {
+	block := tfconfig.BlockOf(old.text.Address)
+	if declared, isDeclared := p.wanted.Blocks[block]; isDeclared {
+		return tfconfig.Removal{Forget: declared.Forget}
+	}
+	removal, isNamed := tfconfig.Removal{}, false
+	for _, covering := range tfconfig.AndAbove(block) {
+		if stated, isStated := p.wanted.Removed[covering]; isStated && !removal.Forget {
+			removal, isNamed = stated, true
+		}
+	}
+	if !isNamed {
+		removal.Forget = old.text.Lifecycle.Forget
+	}
+	return removal
 }
 
 // explainRemoval words the deletion of what has only another address, or has gone with its whole deployment.
@@ -193,11 +216,10 @@ func (p planning) explainRemoval(i *instance) {
 		i.HowToKeep = "Remove its resources in a change of their own first, or take over its state elsewhere. Otherwise it runs on, and nothing manages it."
 		return
 	}
-	for _, heir := range p.wanted.declarations {
-		if heir.address == i.From && p.applied.find(heir.text.Address) == nil {
-			i.Removal = "giving it the address " + heir.text.Address + " without a moved block"
-			i.HowToKeep = "To keep it running, add to the root module: moved { from = " + i.ID + ", to = " + heir.text.Address + " }, with each on a line of its own."
-		}
+	heir := p.wanted.inGKE[i.From]
+	if heir != nil && p.applied.find(heir.text.Address) == nil {
+		i.Removal = "giving it the address " + heir.text.Address + " without a moved block"
+		i.HowToKeep = "To keep it running, add to the root module: moved { from = " + i.ID + ", to = " + heir.text.Address + " }, with each on a line of its own."
 	}
 }
 
@@ -207,16 +229,12 @@ func (p planning) runsAlready(i *instance) bool {
 		return false
 	}
 	goesWithCluster := i.cluster != nil && i.cluster.IsDestroyed()
-	isManaged := slices.ContainsFunc(p.applied.declarations, func(old *declaration) bool { return old.address == i.To })
-	return !goesWithCluster && !isManaged
+	return !goesWithCluster && p.applied.inGKE[i.To] == nil
 }
 
 // checkPreventDestroy honours the setting for as long as the resource's block is there.
 func (i *instance) checkPreventDestroy(config *tfconfig.Config) {
-	protects := func(text *tfconfig.Resource) bool {
-		return text.Lifecycle.PreventDestroy && blockOf(text.Address) == blockOf(i.ID)
-	}
-	if !i.IsDestroyed() || i.forget || !slices.ContainsFunc(config.Resources, protects) {
+	if !i.IsDestroyed() || i.forget || !config.Blocks[tfconfig.BlockOf(i.ID)].PreventDestroy {
 		return
 	}
 	verb := "destroys the " + i.Noun()

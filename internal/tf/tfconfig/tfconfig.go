@@ -5,6 +5,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // The resource types that are read.
@@ -22,11 +23,17 @@ type Config struct {
 	// Opaque holds the parts of the source that cannot be evaluated. The Resource of each is an address, which covers
 	// every instance and resource below it. The empty one is the whole root module.
 	Opaque []plan.Gap
-	Moves  []Move
-	// Forgotten are the addresses of removed blocks that destroy nothing, and Imported those of import blocks.
-	Forgotten, Imported []string
-	// Undecided are the addresses of removed blocks that do not say whether they destroy.
-	Undecided []string
+	// Unfollowed holds the settings whose effect is not planned.
+	Unfollowed settings.Gaps
+	Moves      []Move
+	// Blocks holds the resources and calls of the modules that were read, and Removed their removed blocks. Both go by
+	// addresses without keys.
+	Blocks  map[string]Block
+	Removed map[string]Removal
+	// Imported holds the addresses of import blocks.
+	Imported map[string]bool
+	// IsTofu means that only OpenTofu can read the root module.
+	IsTofu bool
 	// Remarks are what Terraform refuses, or passes over without a word.
 	Remarks []Remark
 	// Watched holds the value of each reference in a replace_triggered_by, where what it names exists. A base
@@ -37,6 +44,17 @@ type Config struct {
 	// Fault is set, and nothing else is, if the source cannot be read.
 	Fault *Fault
 }
+
+// Block is what a resource or a module call says of all its instances, even if it has none.
+type Block struct {
+	// Repeat is count, for_each or "".
+	Repeat string
+	// PreventDestroy and Forget are as in Lifecycle, and are set only for a cluster or a pool.
+	PreventDestroy, Forget bool
+}
+
+// Removal is a removed block. IsUndecided means that it does not say whether it destroys.
+type Removal struct{ Forget, IsUndecided bool }
 
 // Resource is one instance of a cluster or a pool.
 type Resource struct {
@@ -66,6 +84,8 @@ type Resource struct {
 // Lifecycle is a resource's lifecycle block.
 type Lifecycle struct {
 	CreateBeforeDestroy, PreventDestroy bool
+	// Forget is destroy = false.
+	Forget bool
 	// IgnoreChanges holds paths. The empty path stands for all.
 	IgnoreChanges [][]any
 	// Triggers are the entries of replace_triggered_by.
@@ -100,6 +120,8 @@ const (
 	Failing
 	// Dropped is a value that no variable, or no attribute of its type, takes.
 	Dropped
+	// Misaddressed is a moved, removed or import block that does not suit what is declared.
+	Misaddressed
 )
 
 // Remark is something about the source that is no part of a resource.
@@ -113,9 +135,6 @@ type Remark struct {
 	// Doubtful means that it rests on a guess about which values the root module is run with.
 	Doubtful bool
 }
-
-// Move is a moved block, with whole addresses.
-type Move struct{ From, To string }
 
 // Fault is why source cannot be read.
 type Fault struct {

@@ -18,7 +18,7 @@ import (
 const maxModuleDepth = 32
 
 // callArguments are Terraform's own, and no module sees them.
-var callArguments = []string{"count", "depends_on", "for_each", "providers", "source", "version"}
+var callArguments = []string{"count", "depends_on", "for_each", "ignore_nested_deprecations", "providers", "source", "version"}
 
 // callee is the module that a module block calls.
 type callee struct {
@@ -153,9 +153,9 @@ func (s *scope) checkArguments() {
 	}
 }
 
-// mayHoldGKE reports whether a module declares a cluster or a pool, or calls one that may.
+// mayHoldGKE reports whether a module declares a cluster or a pool, may have removed one, or calls one that may.
 func (l *Loader) mayHoldGKE(m *module, at folder, seen map[folder]bool) bool {
-	if slices.ContainsFunc(m.ofType["resource"], (*block).isGKE) {
+	if slices.ContainsFunc(m.ofType["resource"], (*block).isGKE) || len(m.ofType["removed"]) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(m.ofType["module"], func(call *block) bool {

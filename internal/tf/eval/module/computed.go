@@ -204,11 +204,3 @@ func (r *resource) generated(name string) (result cty.Value, found bool) {
 func (r *resource) lastingAddress() cty.Value {
 	return cty.StringVal(strings.ReplaceAll(r.scope.nextAddress(r.fullAddress()), "[0]", ""))
 }
-
-// nextAddress returns what an address of the base has become at the head.
-func (e *Evaluation) nextAddress(address string) string {
-	if e.next == nil {
-		return address
-	}
-	return tfconfig.Follow(e.next.config.Moves, address)
-}

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -36,20 +37,46 @@ type expansion struct {
 	instances []*instance
 	// unknown is the value of repeat where that is not known. One instance then stands for them all.
 	unknown *cty.Value
+	// bySuffix is filled when it is first needed.
+	bySuffix map[string]*instance
+}
+
+// withSuffix returns the instance that has a key such as [0], or nil.
+func (x *expansion) withSuffix(suffix string) *instance {
+	if x.bySuffix == nil {
+		x.bySuffix = make(map[string]*instance, len(x.instances))
+		for _, i := range x.instances {
+			x.bySuffix[i.suffix] = i
+		}
+	}
+	return x.bySuffix[suffix]
 }
 
 const unknownSuffix = "[?]"
+
+// repeat returns the count, for_each or enabled of a block, or nil.
+func (b *block) repeat() *hclsyntax.Attribute {
+	return cmp.Or(b.Body.Attributes["count"], b.Body.Attributes["for_each"], b.lifecycle().Attributes["enabled"])
+}
+
+// anyInstance stands for whatever instances a value of the block's repeat makes.
+func (s *scope) anyInstance(b *block, given cty.Value) *instance {
+	env := s.env
+	if b.repeat() != nil {
+		env = withIndex(env, value.Derive("index")).BindPair("each", expr.AnyEntry(given), b.repeat().Expr)
+	}
+	return &instance{block: b, scope: s, suffix: unknownSuffix, env: env}
+}
+
+func withIndex(env *expr.Env, index cty.Value) *expr.Env {
+	return env.Bind("count", cty.ObjectVal(map[string]cty.Value{"index": index}))
+}
 
 func (s *scope) expand(b *block) *expansion {
 	if s.expansions[b] != nil {
 		return s.expansions[b]
 	}
-	x := &expansion{}
-	for _, repeat := range []*hclsyntax.Attribute{b.lifecycle().Attributes["enabled"], b.Body.Attributes["for_each"], b.Body.Attributes["count"]} {
-		if repeat != nil {
-			x.repeat = repeat
-		}
-	}
+	x := &expansion{repeat: b.repeat()}
 	if x.repeat == nil {
 		x.instances = []*instance{{block: b, scope: s, env: s.env}}
 	} else {
@@ -64,14 +91,10 @@ func (x *expansion) fill(pattern *instance, given cty.Value) {
 	add := func(key, suffix string, env *expr.Env) {
 		x.instances = append(x.instances, &instance{block: pattern.block, scope: pattern.scope, key: key, suffix: suffix, env: env})
 	}
-	withIndex := func(index cty.Value) *expr.Env {
-		return pattern.env.Bind("count", cty.ObjectVal(map[string]cty.Value{"index": index}))
-	}
 	given = value.Expand(given)
 	total, known := x.count(given)
 	if !known || pattern.scope.Meter.Charge(instanceSteps*total, x.repeat.SrcRange) != nil {
-		x.unknown = &given
-		add("", unknownSuffix, withIndex(value.Derive("index")).BindPair("each", expr.AnyEntry(given), x.repeat.Expr))
+		x.unknown, x.instances = &given, []*instance{pattern.scope.anyInstance(pattern.block, given)}
 		return
 	}
 	if x.repeat.Name == "for_each" {
@@ -85,7 +108,7 @@ func (x *expansion) fill(pattern *instance, given cty.Value) {
 		if x.repeat.Name == "enabled" {
 			add("", "", pattern.env)
 		} else {
-			add("", "["+strconv.Itoa(i)+"]", withIndex(cty.NumberIntVal(int64(i))))
+			add("", "["+strconv.Itoa(i)+"]", withIndex(pattern.env, cty.NumberIntVal(int64(i))))
 		}
 	}
 }

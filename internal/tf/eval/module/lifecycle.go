@@ -1,8 +1,6 @@
 package module
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -17,6 +15,7 @@ func (i *instance) readLifecycle() tfconfig.Lifecycle {
 	return tfconfig.Lifecycle{
 		CreateBeforeDestroy: i.scope.is(settings, "create_before_destroy", true),
 		PreventDestroy:      i.scope.is(settings, "prevent_destroy", true),
+		Forget:              i.scope.is(settings, "destroy", false),
 		IgnoreChanges:       i.ignoredPaths(),
 		Triggers:            i.triggers(),
 	}
@@ -30,9 +29,13 @@ func itemsOf(expression hclsyntax.Expression) []hclsyntax.Expression {
 	return list.Exprs
 }
 
+func isAll(ignored hclsyntax.Expression) bool {
+	return ignored != nil && hcl.ExprAsKeyword(ignored) == "all"
+}
+
 func (i *instance) ignoredPaths() [][]any {
 	ignored := expressionOf(i.lifecycle(), "ignore_changes")
-	if ignored != nil && hcl.ExprAsKeyword(ignored) == "all" {
+	if isAll(ignored) {
 		return [][]any{{}}
 	}
 	var paths [][]any
@@ -72,9 +75,11 @@ func (i *instance) triggers() []tfconfig.Trigger {
 		x := i.scope.expand(target)
 		instances, below := x.instances, steps[2:]
 		if len(below) > 0 && x.repeat != nil && x.repeat.Name != "enabled" {
-			suffix := addressOf(below[:1])
-			instances = slices.DeleteFunc(slices.Clone(instances), func(other *instance) bool { return other.suffix != suffix })
-			below = below[1:]
+			named := x.withSuffix(addressOf(below[:1]))
+			if named == nil {
+				continue
+			}
+			instances, below = []*instance{named}, below[1:]
 		}
 		for _, watched := range instances {
 			trigger := tfconfig.Trigger{Resource: watched.fullAddress(), Reference: jsontree.Join(watched.fullAddress(), addressOf(below))}

@@ -38,13 +38,15 @@ func (b *block) address() string { return strings.TrimPrefix(b.key, "resource.")
 func (b *block) isGKE() bool { return b.Type == "resource" && tfconfig.IsGKE(b.Labels[0]) }
 
 // lifecycle returns the body of its lifecycle block, which is empty if there is none.
-func (b *block) lifecycle() *hclsyntax.Body {
+func (b *block) lifecycle() *hclsyntax.Body { return lifecycleOf(b.Block) }
+
+func lifecycleOf(b *hclsyntax.Block) *hclsyntax.Body {
 	for _, nested := range b.Body.Blocks {
 		if nested.Type == "lifecycle" {
 			return nested.Body
 		}
 	}
-	return &hclsyntax.Body{}
+	return &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 }
 
 // literal returns an attribute that is a string and refers to nothing, or "".
@@ -147,14 +149,27 @@ func overridden(original *hclsyntax.Block, override *hclsyntax.Body) *hclsyntax.
 	body.Blocks = slices.DeleteFunc(slices.Clone(body.Blocks), func(old *hclsyntax.Block) bool {
 		return slices.ContainsFunc(override.Blocks, func(next *hclsyntax.Block) bool { return nestedType(next) == nestedType(old) })
 	})
-	lifecycles := syntax.BlocksOf(original.Body, "lifecycle")
 	for _, next := range override.Blocks {
-		if next.Type == "lifecycle" && len(lifecycles) > 0 {
-			next = overridden(lifecycles[0], next.Body)
+		if next.Type == "lifecycle" {
+			lifecycle := *next
+			lifecycle.Body = lifecycleOf(original)
+			next = overridden(&lifecycle, overriddenLifecycle(lifecycle.Body, next.Body))
 		}
 		body.Blocks = append(body.Blocks, next)
 	}
 	return &merged
+}
+
+// overriddenLifecycle returns the part of an override's lifecycle that counts. It cannot give triggers or
+// conditions, nor take ignore_changes back.
+func overriddenLifecycle(original, override *hclsyntax.Body) *hclsyntax.Body {
+	counted := &hclsyntax.Body{Attributes: maps.Clone(override.Attributes)}
+	delete(counted.Attributes, "replace_triggered_by")
+	ignored := expressionOf(override, "ignore_changes")
+	if isAll(expressionOf(original, "ignore_changes")) || !isAll(ignored) && len(itemsOf(ignored)) == 0 {
+		delete(counted.Attributes, "ignore_changes")
+	}
+	return counted
 }
 
 // nestedType is the type of the blocks that a nested block stands for.

@@ -89,6 +89,11 @@ type Evaluation struct {
 	// scopes holds each module instance by its prefix.
 	scopes        map[string]*scope
 	installations func() []installation
+	// noted holds the calls whose blocks are recorded, and checked the modules whose settings are.
+	noted   map[string]bool
+	checked map[*module]bool
+	// mover is set once the evaluation is finished.
+	mover *tfconfig.Mover
 	// next is the same deployment at the head, where this is the base.
 	next    *Evaluation
 	watches []watch
@@ -99,7 +104,7 @@ type Evaluation struct {
 // Start loads a root module. next is nil, or is the finished evaluation of the head where this is the base.
 func (l *Loader) Start(session *Session, root Root, next *Evaluation) *Evaluation {
 	e := &Evaluation{Session: session, loader: l, root: root, next: next, scopes: map[string]*scope{}}
-	e.config = &tfconfig.Config{Watched: map[string]any{}}
+	e.config, e.noted, e.checked = newConfig(), map[string]bool{}, map[*module]bool{}
 	e.installations = sync.OnceValue(func() []installation { return l.installations(root.InstallDir) })
 	at, err := e.rootFolder()
 	if err != nil {
@@ -120,6 +125,12 @@ func (l *Loader) Start(session *Session, root Root, next *Evaluation) *Evaluatio
 	}
 	e.top = e.newScope(&scope{module: m, folder: at, path: "."})
 	return e
+}
+
+func newConfig() *tfconfig.Config {
+	return &tfconfig.Config{
+		Watched: map[string]any{}, Blocks: map[string]tfconfig.Block{}, Removed: map[string]tfconfig.Removal{}, Imported: map[string]bool{},
+	}
 }
 
 func (e *Evaluation) rootFolder() (folder, error) {
@@ -248,6 +259,7 @@ func (e *Evaluation) Outputs() cty.Value {
 // Finish evaluates the clusters and pools. It is called once.
 func (e *Evaluation) Finish() *tfconfig.Config {
 	if e.top != nil {
+		e.config.IsTofu = e.top.isTofu
 		e.top.visit()
 		e.watchTriggers()
 		major := e.top.providerMajor()
@@ -256,14 +268,15 @@ func (e *Evaluation) Finish() *tfconfig.Config {
 		}
 		e.remarkUndeclared()
 	}
+	e.mover = tfconfig.NewMover(e.config, nil)
 	fault := cmp.Or(e.config.Fault, e.Meter.Fault)
 	if fault != nil {
 		return &tfconfig.Config{Fault: fault}
 	}
 	// Tracing evaluates again, and must add nothing to what has been handed out.
-	finished := *e.config
-	e.config = &tfconfig.Config{Moves: slices.Clip(finished.Moves)}
-	return &finished
+	finished := e.config
+	e.config = newConfig()
+	return finished
 }
 
 func (e *Evaluation) remark(remark tfconfig.Remark) {

@@ -41,9 +41,7 @@ func (e *Evaluation) newScope(s *scope) *scope {
 	context := &expr.Context{Root: s.namespace, Files: e.files, Meter: e.Meter, Foreign: s.foreign, OnError: s.remarkFailure, OnChoice: e.OnChoice}
 	s.env = context.Env()
 	e.scopes[s.prefix] = s
-	for _, b := range s.ofType["moved"] {
-		e.config.Moves = append(e.config.Moves, tfconfig.Move{From: s.addressIn(b, "from", s.env), To: s.addressIn(b, "to", s.env)})
-	}
+	s.noteBlocks()
 	return s
 }
 

@@ -43,26 +43,14 @@ func (s *scope) visit() {
 	for _, call := range s.ofType["module"] {
 		s.visitCall(call)
 	}
-	for _, b := range s.ofType["removed"] {
-		s.visitRemoved(b)
-	}
+	s.noteLifecycles()
 	for _, b := range s.ofType["import"] {
 		for _, i := range s.expand(b).instances {
-			s.config.Imported = append(s.config.Imported, s.addressIn(b, "to", i.env))
+			s.config.Imported[s.addressIn(b, "to", i.env)] = true
 		}
 	}
-}
-
-func (s *scope) visitRemoved(b *block) {
-	address, isUndecided := s.addressIn(b, "from", s.env), b.lifecycle().Attributes["destroy"] == nil
-	if isUndecided {
-		s.config.Undecided = append(s.config.Undecided, address)
-	}
-	// OpenTofu destroys only on request, and Terraform unless it is told not to.
-	forgetsUnasked := isUndecided && s.top.isTofu
-	if forgetsUnasked || s.is(b.lifecycle(), "destroy", false) {
-		s.config.Forgotten = append(s.config.Forgotten, address)
-	}
+	s.checkRefactoring()
+	s.checkSettings()
 }
 
 func (s *scope) visitResource(b *block) {
@@ -98,6 +86,9 @@ func (s *scope) visitCall(call *block) {
 	if x.unknown != nil {
 		s.visitUncounted(call, x)
 		return
+	}
+	if len(x.instances) == 0 {
+		s.visitAbsent(call)
 	}
 	for _, i := range x.instances {
 		if s.Meter.Fault != nil {
