@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gitops/configsync"
 	"github.com/gkeplan/gkeplan/internal/gitops/flux"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/pipeline"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/render/helmfile"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
@@ -21,7 +22,7 @@ import (
 )
 
 // interests are the kinds of Kubernetes object that every plan reads, as their readers declare them.
-var interests = krm.NewInterests(kcc.Interests, gitops.Interests, coverage.Interests)
+var interests = krm.NewInterests(kcc.Interests, gitops.Interests, pipeline.Interests, coverage.Interests)
 
 // format is one kind of source.
 type format struct {

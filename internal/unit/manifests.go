@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -126,14 +124,7 @@ func (r *Revision) Glob(pattern string) []string {
 	if !strings.ContainsAny(pattern, "*?[") {
 		return []string{pattern}
 	}
-	base, _ := doublestar.SplitPattern(pattern)
-	var names []string
-	for _, found := range r.Files(base, nil) {
-		if doublestar.MatchUnvalidated(pattern, found.Name) {
-			names = append(names, found.Name)
-		}
-	}
-	return names
+	return r.Matching(pattern)
 }
 
 // MentionsBelow returns what the manifests in a folder name.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // maxLinkedFolders stops links to folders from multiplying a small tree without end.
@@ -94,4 +96,16 @@ func (w *walker) mayFollow(found *File) bool {
 		found.Err = fmt.Errorf("more than %d symbolic links to folders were followed", maxLinkedFolders)
 	}
 	return true
+}
+
+// Matching returns the files that a glob matches.
+func (t *Tree) Matching(pattern string) []string {
+	base, _ := doublestar.SplitPattern(pattern)
+	var names []string
+	for _, found := range t.Files(base, nil) {
+		if doublestar.MatchUnvalidated(pattern, found.Name) {
+			names = append(names, found.Name)
+		}
+	}
+	return names
 }
