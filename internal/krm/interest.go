@@ -54,15 +54,23 @@ func (i *Interest) covers(apiVersion, kind string) bool {
 }
 
 // Interests is all that one run reads.
-type Interests struct{ all []*Interest }
+type Interests struct {
+	all              []*Interest
+	keepsLocalConfig bool
+}
 
 // NewInterests joins declarations. Where several cover an object, the first counts.
 func NewInterests(declared ...[]*Interest) *Interests {
-	return &Interests{slices.Concat(declared...)}
+	return &Interests{all: slices.Concat(declared...)}
 }
 
 // With returns the interests with more after them.
 func (s *Interests) With(more ...*Interest) *Interests { return NewInterests(s.all, more) }
+
+// KeepingLocalConfig returns the interests as they are under a tool that knows no LocalConfig, such as Helm.
+func (s *Interests) KeepingLocalConfig() *Interests {
+	return &Interests{all: s.all, keepsLocalConfig: true}
+}
 
 func (s *Interests) covering(apiVersion, kind string) *Interest {
 	for _, interest := range s.all {

@@ -11,7 +11,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// LocalConfig is the annotation of an object that is never applied.
+// LocalConfig is the annotation of an object that kpt, kustomize and Config Sync never apply.
 const LocalConfig = "config.kubernetes.io/local-config"
 
 // Object is one Kubernetes object as it will be applied.
@@ -98,7 +98,7 @@ func (o *Object) Same(other *Object) bool {
 func (s *Interests) NewObject(value any, file string, at plan.Position) *Object {
 	o := &Object{APIVersion: jsontree.String(value, "apiVersion"), Kind: jsontree.String(value, "kind"), file: file, Position: at}
 	o.interest, o.interests = s.covering(o.APIVersion, o.Kind), s
-	if o.interest == nil || isLocalConfig(value) {
+	if o.interest == nil || isLocalConfig(value) && !s.keepsLocalConfig {
 		return nil
 	}
 	o.Value, o.templated = value.(jsontree.Object), true

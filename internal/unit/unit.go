@@ -69,6 +69,10 @@ type Unit struct {
 	// AppliedBy names the tool and its sync for the reader.
 	AppliedBy string
 
+	// Paired, if not nil, is called at both revisions for a unit that both have and that the change touches, before
+	// the plan renders it. before is the unit at the base, and is nil there.
+	Paired func(own, before *Unit)
+
 	// Render is called at most once, through Result, and beside that of other units.
 	Render   func() *Rendered
 	once     sync.Once
@@ -98,6 +102,9 @@ func (u *Unit) Hint(more func() krm.Mentions) {
 // Then adds a step to rendering. It is given a copy of the result, which it may change but for the objects' values.
 func (u *Unit) Then(step func(*Rendered)) *Unit {
 	earlier := u.Render
+	if done := u.rendered; done != nil {
+		earlier, u.once, u.rendered = func() *Rendered { return done }, sync.Once{}, nil
+	}
 	u.Render = func() *Rendered {
 		result := &Rendered{}
 		result.Add(earlier())
@@ -105,6 +112,31 @@ func (u *Unit) Then(step func(*Rendered)) *Unit {
 		return result
 	}
 	return u
+}
+
+// WhenPaired adds to what Paired does.
+func (u *Unit) WhenPaired(more func(own, before *Unit)) {
+	earlier := u.Paired
+	u.Paired = func(own, before *Unit) {
+		if earlier != nil {
+			earlier(own, before)
+		}
+		more(own, before)
+	}
+}
+
+// ThenSince is Then for a step at head that needs what the base deployed. It is left out unless both rendered.
+func (u *Unit) ThenSince(step func(result, before *Rendered)) {
+	u.WhenPaired(func(own, before *Unit) {
+		if before == nil {
+			return
+		}
+		own.Then(func(result *Rendered) {
+			if result.Broken == nil && before.Result().Broken == nil {
+				step(result, before.Result())
+			}
+		})
+	})
 }
 
 // Join returns a unit that deploys what all the parts do. Of two objects with one identity, the later part's wins.

@@ -86,8 +86,23 @@ func matchUp(c *unit.Comparison, units map[*unit.Revision][]*unit.Unit) []*match
 	}
 	for _, m := range matches {
 		m.name, m.touched = m.unit().Name, c.Before != nil && c.Differs(m.base.unit, m.head.unit)
+		m.tellUnits()
 	}
 	return matches
+}
+
+// tellUnits calls Paired, and only once, though a plan that reaches further matches the units again.
+func (m *match) tellUnits() {
+	base, head := m.base.unit, m.head.unit
+	if !m.touched || base == nil || head == nil {
+		return
+	}
+	for own, before := range map[*unit.Unit]*unit.Unit{base: nil, head: base} {
+		if paired := own.Paired; paired != nil {
+			own.Paired = nil
+			paired(own, before)
+		}
+	}
 }
 
 // nameApart qualifies the names that several units of GKE objects have.
