@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // exitCode ends the process with a status and no further message.
@@ -46,7 +47,7 @@ func execute() int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "gkeplan:", output.Line(err.Error()))
+	fmt.Fprintln(os.Stderr, "gkeplan:", output.Line(secret.InText(err.Error())))
 	return int(exitFailed)
 }
 

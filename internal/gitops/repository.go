@@ -12,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -143,7 +144,7 @@ func (s *Scope) AtRef(repository Repository, u *unit.Unit) *unit.Unit {
 
 // Remote describes a folder of a source that is not this repository.
 func (s *Scope) Remote(repository Repository, dir string) unit.Remote {
-	o, name := s.node.object, cmp.Or(unit.WithoutCredentials(repository.URL), repository.Name)
+	o, name := s.node.object, cmp.Or(secret.Address(repository.URL), repository.Name)
 	remote := unit.Remote{What: "the source " + name, Version: repository.Ref + " " + dir, File: o.File(), Position: repository.Position}
 	remote.Open = func(cache *fetch.Cache) (*source.Tree, error) {
 		if repository.NotGit || repository.URL == "" {

@@ -32,7 +32,7 @@ func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 		for i, edit := range resource.Changes {
 			resource.Changes[i].Position = resource.Source.Locate(edit.Field)
 		}
-		resource.Calls, resource.Then, resource.Repeats = redacted(resource.Calls), redacted(resource.Then), redacted(resource.Repeats)
+		resource.Calls, resource.Then, resource.Repeats = own(resource.Calls), own(resource.Then), own(resource.Repeats)
 		into.resources = append(into.resources, resource.Resource)
 	}
 }
@@ -74,14 +74,8 @@ func hasCall(calls []plan.Call, call plan.Call) bool {
 	})
 }
 
-func redacted(calls []plan.Call) []plan.Call {
-	shown := make([]plan.Call, len(calls))
-	for i, call := range calls {
-		shown[i] = call
-		shown[i].Body = jsontree.Redacted(call.Body)
-	}
-	return shown
-}
+// own copies calls for the plan, which edits them and lists none as null.
+func own(calls []plan.Call) []plan.Call { return append([]plan.Call{}, calls...) }
 
 func (o Options) worthShowing(r *plan.Resource) bool {
 	if r.Outcome != plan.OK || len(r.Repeats) > 0 {

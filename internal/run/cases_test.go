@@ -14,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 type recordedCall struct {
@@ -117,6 +118,12 @@ func checkCalls(t *testing.T, who string, want []recordedCall, calls []plan.Call
 		t.Fatalf("%s: the calls are not JSON: %v", who, err)
 	}
 	unknown := cmp.FilterValues(func(a, b any) bool { return mayBeUnknown && (a == jsontree.UnknownText || b == jsontree.UnknownText) }, cmp.Ignore())
+	for i := range want {
+		text, _ := json.Marshal(secret.Hide("", want[i].Body))
+		if err := json.Unmarshal(text, &want[i].Body); err != nil {
+			t.Fatal(err)
+		}
+	}
 	// The client holds some lists as sets, so their order on the wire is a hash's.
 	sets := cmp.FilterPath(func(path cmp.Path) bool {
 		return slices.ContainsFunc([]string{"Scopes", "ocations", "cidrBlocks", "Affinities", "enabledApis", "podRangeNames", "values"},

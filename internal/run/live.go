@@ -21,7 +21,18 @@ func Snapshot(ctx context.Context, pair *source.Pair, cfg *config.Config, option
 	if err := in.change.Fault(); err != nil {
 		return nil, err
 	}
-	return in.askGKE(ctx)
+	snapshot, err := in.askGKE(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range in.work(nil).Tasks {
+		for _, comparison := range task() {
+			for _, r := range comparison.Change.Resources {
+				snapshot.ConcealLike(r.Address, r.Stated)
+			}
+		}
+	}
+	return snapshot, nil
 }
 
 func (in *job) askGKE(ctx context.Context) (*live.Snapshot, error) {

@@ -104,6 +104,7 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 			return input.Deployed(in.pair, input.Options{Config: in.config, Remote: in.remote()}, describe.WorkloadInterests)
 		})
 	}
+	in.change.ConcealAcross()
 	result := judge.Plan(judge.Options{
 		Policy: rulesInForce, Describer: describer, Lint: in.change.Base == "",
 		AllowDelete: slices.Concat(in.config.AllowDelete, in.AllowDelete), Coverage: in.change.Coverage,
@@ -118,6 +119,7 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 	}
 	result.MustBeComplete = in.RequireComplete || in.config.RequireComplete
 	in.conclude(result, rulesInForce)
+	result.HideSecrets()
 	return result, nil
 }
 

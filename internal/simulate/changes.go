@@ -49,8 +49,8 @@ func (r *Resource) listUncompared(edits []Edit) {
 func (r *Resource) show(change fieldengine.Change) *plan.Change {
 	r.Changes = append(r.Changes, plan.Change{
 		Field:  change.Source,
-		Before: r.Schema.Disclose(change.Field, change.Before),
-		After:  r.Schema.Disclose(change.Field, change.After),
+		Before: r.disclose(change.Field, change.Before),
+		After:  r.disclose(change.Field, change.After),
 	})
 	return &r.Changes[len(r.Changes)-1]
 }

@@ -112,7 +112,7 @@ func (r *Resource) listAdditions(f *fieldengine.Field, sent, held jsontree.Objec
 			added[key] = value
 		}
 	}
-	disclosed := r.Schema.Disclose(f, added)
+	disclosed := r.disclose(f, added)
 	remedy = "List what GKE adds too: " + jsontree.Format(disclosed) + "."
 	canBeWritten := !jsontree.HasUnknown(added) && jsontree.Equal(disclosed, added)
 	if len(sent) == 0 || !canBeWritten {

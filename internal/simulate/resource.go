@@ -78,7 +78,17 @@ func (r *Resource) Gap(file, reason, remedy string) {
 }
 
 // Shown writes a field's value for a message.
-func (r *Resource) Shown(f *fieldengine.Field, value any) string { return r.Schema.Shown(f, value) }
+func (r *Resource) Shown(f *fieldengine.Field, value any) string {
+	return jsontree.Format(r.disclose(f, value))
+}
+
+// disclose also hides what GKE holds in a field whose declared value is sensitive.
+func (r *Resource) disclose(f *fieldengine.Field, value any) any {
+	for _, declared := range []jsontree.Object{r.Old, r.New} {
+		value = jsontree.ConcealLike(value, jsontree.Get(declared, f.Path))
+	}
+	return r.Schema.Disclose(f, value)
+}
 
 func (r *Resource) sent(round int) []plan.Call {
 	if r.attempts[round] == nil {

@@ -1,11 +1,10 @@
 package simulate
 
 import (
-	"strings"
-
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // Schema is one kind of resource as a controller presents it to users.
@@ -21,20 +20,13 @@ type Schema struct {
 
 // Disclose returns a field's value as a plan may show it: in the user's words, and without secrets.
 func (s *Schema) Disclose(f *fieldengine.Field, value any) any {
-	isCredential := f.Is(fieldengine.Sensitive) || strings.HasSuffix(f.Path, ".header.value")
-	if isCredential && value != nil && !jsontree.IsUnknown(value) {
-		return jsontree.Secret("")
+	if f.Is(fieldengine.Sensitive) && !jsontree.IsUnknown(value) {
+		value = jsontree.Conceal(value)
 	}
 	if s.Spell != nil {
 		value = s.Spell(f, value)
 	}
-	// The field's name tells whether it is a place where users put credentials.
-	return jsontree.Redacted(jsontree.Object{f.Name: value})[f.Name]
-}
-
-// Shown is Disclose for a message.
-func (s *Schema) Shown(f *fieldengine.Field, value any) string {
-	return jsontree.Format(s.Disclose(f, value))
+	return secret.Hide(f.Path, value)
 }
 
 // Parent returns the block that holds a field.

@@ -49,9 +49,10 @@ func Take(pair *source.Pair) (*Baseline, error) {
 	}
 	baseline := &Baseline{Base: pair.BaseName, Files: map[string][]jsontree.Object{}, Incomplete: change.Incomplete}
 	baseline.Incomplete = append(baseline.Incomplete, pair.Blindspots()...)
+	later := headObjects(pair)
 	owners := map[string]string{}
 	for _, deployed := range change.Units {
-		for _, o := range deployed.Head {
+		for _, o := range unit.ConcealLike(deployed.Head, later) {
 			name := path.Base(o.File())
 			if source.Within(o.File(), pair.Scope()) {
 				name = source.Relative(pair.Scope(), o.File())
@@ -68,6 +69,19 @@ func Take(pair *source.Pair) (*Baseline, error) {
 		}
 	}
 	return baseline, nil
+}
+
+// headObjects returns what can be read of the head, where a value of the base may have become a secret.
+func headObjects(pair *source.Pair) []*krm.Object {
+	change, err := input.Objects(pair.Only(pair.Head), nil)
+	if err != nil {
+		return nil
+	}
+	var objects []*krm.Object
+	for _, deployed := range change.Units {
+		objects = append(objects, deployed.Head...)
+	}
+	return objects
 }
 
 // LocalObject returns a local-config object of this program's own, with fields as its body.

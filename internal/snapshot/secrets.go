@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/controller/kcc"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // stripped returns what planning reads of an object. Of kinds that are only referred to by name, such as
@@ -35,16 +38,12 @@ func stripped(o *krm.Object) jsontree.Object {
 // stored returns an object as the baseline holds it.
 func stored(o *krm.Object) jsontree.Object {
 	object := stripped(o)
-	redacted := jsontree.Redacted(object)
-	for _, field := range []string{"spec.masterAuth.password.value", "spec.masterAuth.clientKey"} {
-		if jsontree.Get(redacted, field) != nil && !jsontree.IsUnknown(jsontree.Get(redacted, field)) {
-			jsontree.Set(redacted, field, jsontree.Secret(""))
+	redacted := krm.MapLeaves(object, "", func(field string, leaf any) any {
+		if leaf == nil || isRead(o, field) || jsontree.InDoubt(leaf) {
+			return secret.Hide(field, leaf)
 		}
-	}
-	_, misshapen := jsontree.Get(redacted, "spec.masterAuth.password").(string)
-	if misshapen {
-		jsontree.Set(redacted, "spec.masterAuth.password", jsontree.Secret(""))
-	}
+		return jsontree.Secret("")
+	}).(jsontree.Object)
 	// An identity is matched by its text.
 	for _, field := range []string{"metadata.name", "metadata.namespace"} {
 		text, ok := jsontree.Get(redacted, field).(jsontree.Unknown)
@@ -62,6 +61,18 @@ func stored(o *krm.Object) jsontree.Object {
 		return shown
 	}).(jsontree.Object)
 }
+
+// isRead reports whether planning looks into a value. Any other could be anything, such as a password under a
+// misspelled key, and it is enough to know whether it has changed.
+func isRead(o *krm.Object, field string) bool {
+	if key, isAnnotation := strings.CutPrefix(field, "metadata.annotations."); isAnnotation {
+		return toolAnnotation().MatchString(key)
+	}
+	return !o.IsGKE() || !jsontree.Within(field, "spec") || kcc.HoldsValue(o.Kind, field)
+}
+
+// toolAnnotation matches the annotations of gkeplan, Config Connector and the tools that apply objects.
+var toolAnnotation = lazyregexp.New(`^([\w.-]+\.)?(gkeplan\.dev|cnrm\.cloud\.google\.com|config\.kubernetes\.io|k8s\.io|gke\.io|fluxcd\.io|argoproj\.io|helm\.sh)/`)
 
 // unfilled follows the text of a placeholder, which is then read as one without its setter comment.
 const unfilled = "${unfilled}"

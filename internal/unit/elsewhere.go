@@ -84,12 +84,6 @@ func (remote Remote) Missing(err error) plan.Gap {
 	}
 }
 
-// WithoutCredentials returns an address as it may be shown.
-func WithoutCredentials(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	return url[strings.LastIndexByte(url, '@')+1:]
-}
-
 var (
 	gkeName = lazyregexp.New(`(?i)(^|[^a-z])(gke|kcc|cnrm|node[-_]?pools?|container[-_]?clusters?|config-control)([^a-z]|$)`)
 	gkeKey  = lazyregexp.New(`(?i)\b(machine_?type|(initial|min|max)_?node_?count|release_?channel|master_?authorized_?networks\w*|` +

@@ -3,9 +3,11 @@ package kcc
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/simulate"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
 // FieldFacts describes one field of a manifest, in words.
@@ -57,4 +59,25 @@ func (c *crd) describeEdit(f *fieldengine.Field) string {
 func (c *crd) isInList(f *fieldengine.Field) bool {
 	parent := c.Parent(f)
 	return parent.Path != "" && (parent.Type == fieldengine.Blocks || c.isInList(parent))
+}
+
+// HoldsValue reports whether the schema of a kind has a scalar at a field such as spec.nodeConfig.tags[0].
+func HoldsValue(kind, field string) bool {
+	c := clusterCRD()
+	if kind == poolKind {
+		c = poolCRD()
+	}
+	f := c.Root
+	for _, key := range strings.Split(jsontree.WithoutIndexes(field), ".")[1:] {
+		if f.Type == fieldengine.StringMap {
+			return true
+		}
+		if _, isReferenceKey := referenceKeys[key]; isReferenceKey && c.References[f] != "" {
+			return true
+		}
+		if f = c.keys[f][key]; f == nil {
+			return false
+		}
+	}
+	return f.Fields == nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // admitEdit checks what only an update can be denied for. The webhook compares the two specs as
@@ -70,7 +71,8 @@ func (a *admitted) denyChange(f *fieldengine.Field, was, now any) {
 	case now == nil:
 		finding = a.deny(ruleid.ImmutableField, f.Source, "%s is immutable, so it cannot be removed from an existing object", f.Source)
 	default:
-		finding = a.deny(ruleid.ImmutableField, f.Source, "%s cannot change (%s → %s)", f.Source, a.crd.Shown(f, was), a.crd.Shown(f, now))
+		was, now = secret.HideChange(f.Path, a.crd.Disclose(f, was), a.crd.Disclose(f, now))
+		finding = a.deny(ruleid.ImmutableField, f.Source, "%s cannot change (%s → %s)", f.Source, jsontree.Format(was), jsontree.Format(now))
 	}
 	finding.Remedy = simulate.ReplaceRemedy(a.crd.Kind, f)
 }

@@ -41,6 +41,9 @@ func addressPart(value any, word string) string {
 	}
 	words := strings.FieldsFunc(written(value), func(r rune) bool { return strings.ContainsRune("${}/ ", r) })
 	bare := strings.ToLower(strings.Join(words, ""))
+	if jsontree.IsHidden(value) { // 16 bits tell names apart, and confirm no guess
+		return fmt.Sprintf("{%s-%04x}", word, uint16(crc32.ChecksumIEEE([]byte(bare))))
+	}
 	if len(bare) > longestPlaceholder {
 		return fmt.Sprintf("{%s-%08x}", word, crc32.ChecksumIEEE([]byte(bare)))
 	}

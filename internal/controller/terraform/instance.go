@@ -190,8 +190,7 @@ func (i *instance) noteUnmodelled(old jsontree.Object, file string) {
 		if i.state == nil {
 			continue
 		}
-		i.Changes = append(i.Changes, plan.Change{Field: path, Note: "not modelled",
-			Before: jsontree.MarkSecrets(old[path]), After: jsontree.MarkSecrets(i.unmodelled[path])})
+		i.Changes = append(i.Changes, plan.Change{Field: path, Note: "not modelled", Before: old[path], After: i.unmodelled[path]})
 		if i.Action == plan.NoAction {
 			i.Action = plan.Update
 		}

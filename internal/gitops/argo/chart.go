@@ -13,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -31,7 +32,7 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 		if holder == nil && !isChartsOwn {
 			unseen = append(unseen, plan.Gap{
 				Position: from.locate(field), Remedy: "Keep the values in this repository.",
-				Reason: "the values in " + unit.WithoutCredentials(entry) + " are not in this repository", Hides: true,
+				Reason: "the values in " + secret.Address(entry) + " are not in this repository", Hides: true,
 				Fingerprint: jsontree.Format(app.Value["spec"]),
 			})
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -23,7 +24,7 @@ import (
 func (set *set) git(generator any) (elements []element, unknown string) {
 	s, url := set.scope, jsontree.String(generator, "repoURL")
 	if !s.IsHere(gitops.Repository{URL: url}, ".") {
-		return nil, fmt.Sprintf("the ApplicationSet %s reads %s, which is not this repository", set.object.Name, unit.WithoutCredentials(url))
+		return nil, fmt.Sprintf("the ApplicationSet %s reads %s, which is not this repository", set.object.Name, secret.Address(url))
 	}
 	if rules := jsontree.List(generator, "directories"); len(rules) > 0 {
 		elements = set.directories(generator, rules)

@@ -125,7 +125,9 @@ func (r *release) values() (layers []*helm.Values, unseen []plan.Gap) {
 			targeted = append(targeted, helm.Set(target, unquoted, unquoted != text, found.Locate(field)))
 		default:
 			unseen = append(unseen, r.scope.Unseen(kind, name, found, at))
-			if target != "" {
+			if target != "" && kind == "Secret" {
+				targeted = append(targeted, helm.Set(target, jsontree.SensitivePlaceholder(name, nil), true, at))
+			} else if target != "" {
 				targeted = append(targeted, helm.Set(target, "${"+name+"}", true, at))
 			}
 		}

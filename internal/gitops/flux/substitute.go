@@ -31,6 +31,8 @@ type variables struct {
 	// unseen holds the sources that cannot be read. Those that are not in the repository may set any variable.
 	unseen []plan.Gap
 	isOpen bool
+	// hasSecret means that one of the sources is a Secret.
+	hasSecret bool
 }
 
 // substitute adds the replacement of variables to a unit.
@@ -39,6 +41,7 @@ func substitute(s *gitops.Scope, u *unit.Unit, o *krm.Object) {
 	for i, ref := range jsontree.List(o.Value, "spec.postBuild.substituteFrom") {
 		kind, name := jsontree.String(ref, "kind"), jsontree.String(ref, "name")
 		found := s.Find(kind, o.Namespace, name)
+		vars.hasSecret = vars.hasSecret || kind == "Secret"
 		if found != nil && kind == "ConfigMap" {
 			vars.add(found, "data")
 		} else {
@@ -67,9 +70,8 @@ func (vars *variables) addUnseen(secret *krm.Object, assumed plan.Gap) {
 	}
 	for _, field := range []string{"data", "stringData"} {
 		for name, value := range jsontree.Child(secret.Value, field) {
-			fingerprint := strings.TrimSuffix(strings.TrimPrefix(jsontree.Fingerprint(value), jsontree.FingerprintPrefix), ")")
 			locate := func() plan.Position { return secret.Locate(field + "." + name) }
-			vars.byName[name] = variable{"${" + name + "-" + fingerprint + "}", locate}
+			vars.byName[name] = variable{jsontree.SensitivePlaceholder(name, value), locate}
 		}
 	}
 }
@@ -133,6 +135,10 @@ func (s *substitution) replaceText(text, field string) any {
 	replaced, err := envsubst.Eval(string(written), func(name string) (string, bool) {
 		s.used[field] = append(s.used[field], name)
 		known, isSet := s.byName[name]
+		isIdentity := field == "metadata.name" || field == "metadata.namespace"
+		if !isSet && s.isOpen && s.hasSecret && !isIdentity {
+			return jsontree.SensitivePlaceholder(name, nil), true
+		}
 		if !isSet && s.isOpen {
 			return "${" + name + "}", true
 		}

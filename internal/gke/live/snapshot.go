@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // The snapshot's kind, under config.APIVersion, and its usual file.
@@ -58,12 +60,29 @@ func (s *Snapshot) State() *gke.Live {
 	return state
 }
 
+// ConcealLike marks as sensitive what GKE holds of a cluster or a pool wherever its declaration is. The
+// declaration is in the API's shape.
+func (s *Snapshot) ConcealLike(address gke.Address, declared jsontree.Object) {
+	held := s.Clusters[address.OfCluster().String()].Cluster
+	if address.Pool != "" {
+		pools := jsontree.List(held, "nodePools")
+		i := slices.IndexFunc(pools, func(pool any) bool { return jsontree.String(pool, "name") == address.Pool })
+		if i < 0 {
+			return
+		}
+		held = jsontree.Child(pools[i], "")
+	}
+	for key, value := range held {
+		held[key] = jsontree.ConcealLike(value, declared[key])
+	}
+}
+
 // WithoutSecrets returns the snapshot as it may be stored.
 func (s *Snapshot) WithoutSecrets() *Snapshot {
 	stored := *s
 	stored.Clusters = maps.Clone(s.Clusters)
 	for name, reading := range s.Clusters {
-		reading.Cluster = jsontree.WithFingerprints(reading.Cluster)
+		reading.Cluster = secret.Replace("", reading.Cluster, fingerprint).(jsontree.Object)
 		auth := jsontree.Child(reading.Cluster, "masterAuth")
 		if auth != nil {
 			issued := !jsontree.IsZero(auth["clientCertificate"])
@@ -77,6 +96,8 @@ func (s *Snapshot) WithoutSecrets() *Snapshot {
 	}
 	return &stored
 }
+
+func fingerprint(value any) any { return jsontree.Fingerprint(value) }
 
 // FromSnapshot reads a stored snapshot.
 func FromSnapshot(object jsontree.Object) (*gke.Live, error) {

@@ -17,6 +17,8 @@ import (
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 const (
@@ -151,10 +153,22 @@ func (r *teamRule) evaluate(p *rulekit.Pass, e *expression) ref.Val {
 		err = fmt.Errorf("it gives %s, not true or false", result.Type().TypeName())
 	}
 	if err != nil {
-		p.ReportField("", "the policy could not be evaluated: %s", oneLine(err.Error())).
+		p.ReportField("", "the policy could not be evaluated: %s", oneLine(withoutSecrets(err, p))).
 			Remedy("Guard a field that may be absent with has(a.b) or a.?b.orValue(default), or narrow the policy's match.")
 	}
 	return result
+}
+
+// withoutSecrets words an error of CEL's, which quotes a key that it cannot find or a text that it cannot convert.
+func withoutSecrets(err error, p *rulekit.Pass) string {
+	var secrets []any
+	for _, object := range []jsontree.Object{p.Input, p.OldInput, p.After, p.Before} {
+		if spec := jsontree.Child(object, "spec"); spec != nil {
+			object = spec
+		}
+		secrets = append(secrets, secret.Within("", object)...)
+	}
+	return secret.Unquoted(err.Error(), secrets, "")
 }
 
 // JudgePlan returns the findings of the policies that read the whole plan's footprint.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // The limits on one rendering.
@@ -131,6 +132,9 @@ func (g *Guard) Execute(text string, data any, extra template.FuncMap, missingKe
 	var err error
 	if stopped := g.budget.Watch("running a template", func() { err = t.Execute(&output, data) }); stopped != nil {
 		return "", stopped
+	}
+	if _, isLimit := errors.AsType[*LimitError](err); err != nil && !isLimit {
+		err = errors.New(secret.Unquoted(err.Error(), data, text))
 	}
 	return Clean(output.String()), err
 }

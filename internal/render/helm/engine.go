@@ -24,6 +24,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // installation is one release of one chart.
@@ -51,7 +52,9 @@ type trial struct {
 
 	guard     *gotemplate.Guard
 	usedFound bool
-	templates []template
+	// usedSecret means that a template looked up a Secret.
+	usedSecret bool
+	templates  []template
 	// sources holds the template behind each of Helm's names.
 	sources map[string]template
 	// lacking holds the missing dependencies, by the metadata of the empty charts that stand for them.
@@ -101,7 +104,7 @@ func (t *trial) run() *trial {
 		return &trial{installation: t.installation, broken: &plan.Gap{Reason: stopped.Error()}}
 	}
 	if err != nil {
-		t.broken = t.explain(err, loaded)
+		t.broken = t.explain(err, loaded, given)
 	}
 	return t
 }
@@ -182,7 +185,7 @@ func (t *trial) load(c *chart) (*helmchart.Chart, *plan.Gap) {
 }
 
 // explain finds the template's line in an error of Helm's.
-func (t *trial) explain(err error, loaded *helmchart.Chart) *plan.Gap {
+func (t *trial) explain(err error, loaded *helmchart.Chart, given jsontree.Object) *plan.Gap {
 	message := err.Error()
 	obstacle := &plan.Gap{Position: t.chart.revision.Position(path.Join(t.chart.dir, ChartFile), 1, 0)}
 	if places := templatePlace().FindAllStringSubmatch(message, -1); places != nil {
@@ -195,6 +198,7 @@ func (t *trial) explain(err error, loaded *helmchart.Chart) *plan.Gap {
 			obstacle.Position = file.chart.revision.Position(file.name, line, 0)
 		}
 	}
+	message = secret.Unquoted(message, []any{given, t.values}, t.chart.templateText())
 	// The last line is the cause. Those before it are the way there.
 	cause := strings.TrimSpace(message[strings.LastIndexByte(strings.TrimSpace(message), '\n')+1:])
 	verdict := "Helm fails: "
@@ -206,6 +210,20 @@ func (t *trial) explain(err error, loaded *helmchart.Chart) *plan.Gap {
 	}
 	obstacle.Reason = fmt.Sprintf("%s%.200s", verdict, errorPrefix().ReplaceAllString(cause, ""))
 	return obstacle
+}
+
+// templateText returns all the templates of a chart and its subcharts, whose words an error may repeat.
+func (c *chart) templateText() string {
+	var text strings.Builder
+	for _, file := range c.contents() {
+		if strings.HasPrefix(file.Name, "templates/") {
+			text.WriteString(c.metadata.Name + "/" + file.Name + "\n" + string(file.Data))
+		}
+	}
+	for _, subchart := range slices.Concat(c.subcharts, c.unpacked()) {
+		text.WriteString(subchart.templateText())
+	}
+	return text.String()
 }
 
 // templateNamed finds the file behind Helm's name for it within a chart, such as charts/ALIAS/templates/pool.yaml.

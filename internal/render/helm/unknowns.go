@@ -17,7 +17,7 @@ import (
 // lookup finds nothing in the first trial, as in helm template. In later ones it finds an object that has
 // every key which the templates could ask of it.
 func (t *trial) lookup(apiVersion, kind, namespace, name string) (map[string]any, error) {
-	t.usedFound = true
+	t.usedFound, t.usedSecret = true, t.usedSecret || kind == "Secret"
 	if t.found == 0 {
 		return map[string]any{}, nil
 	}
@@ -84,8 +84,16 @@ func hideDifferences(result *unit.Rendered, first []*krm.Object, other *trial, c
 		})
 		return
 	}
+	placeholder := func(current, second any) string {
+		source := []any{current, second, salt}
+		if other.usedSecret {
+			return jsontree.SensitivePlaceholder("helm", source)
+		}
+		sum := sha256.Sum256([]byte(jsontree.Format(source)))
+		return fmt.Sprintf("${helm-%x}", sum[:4])
+	}
 	for n, i := range indexes {
-		hidden := differences(result.Objects[i].Value, first[i].Value, second[n].Value, salt)
+		hidden := differences(result.Objects[i].Value, first[i].Value, second[n].Value, placeholder)
 		if value, isObject := hidden.(jsontree.Object); isObject {
 			result.Objects[i] = result.Objects[i].Derive(value, nil)
 		}
@@ -93,7 +101,7 @@ func hideDifferences(result *unit.Rendered, first []*krm.Object, other *trial, c
 }
 
 // differences returns current with a placeholder wherever first and second differ.
-func differences(current, first, second any, salt string) any {
+func differences(current, first, second any, placeholder func(current, second any) string) any {
 	if jsontree.Equal(first, second) {
 		return current
 	}
@@ -101,7 +109,7 @@ func differences(current, first, second any, salt string) any {
 		merged := jsontree.Object{}
 		for _, tree := range []any{first, second} {
 			for key := range tree.(jsontree.Object) {
-				merged[key] = differences(object[key], first.(jsontree.Object)[key], second.(jsontree.Object)[key], salt)
+				merged[key] = differences(object[key], first.(jsontree.Object)[key], second.(jsontree.Object)[key], placeholder)
 			}
 		}
 		return merged
@@ -109,12 +117,11 @@ func differences(current, first, second any, salt string) any {
 	if list, isList := current.([]any); isList && isSameShape(first, second) {
 		merged := make([]any, len(list))
 		for i := range list {
-			merged[i] = differences(list[i], first.([]any)[i], second.([]any)[i], salt)
+			merged[i] = differences(list[i], first.([]any)[i], second.([]any)[i], placeholder)
 		}
 		return merged
 	}
-	sum := sha256.Sum256([]byte(jsontree.Format([]any{current, second, salt})))
-	return fmt.Sprintf("${helm-%x}", sum[:4])
+	return placeholder(current, second)
 }
 
 func isSameShape(first, second any) bool {

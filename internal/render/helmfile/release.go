@@ -17,6 +17,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -201,10 +202,18 @@ func (s *state) qualify(u *unit.Unit, e entry) {
 			})
 		}
 	}
+	for _, address := range slices.Concat(jsontree.Strings(e.value, "valuesTemplate"), jsontree.Strings(e.value, "values")) {
+		if isRemote(address) {
+			skipped = append(skipped, plan.Gap{
+				Position: e.locate("values"), Reason: "the values in " + secret.Address(address) + " are not in this repository",
+				Remedy: "Keep the file in the repository, or plan the output of helmfile template instead.", Fingerprint: address,
+			})
+		}
+	}
 	for _, file := range jsontree.Strings(e.value, "secrets") {
 		u.Inputs = append(u.Inputs, s.path(file))
 		assumed = append(assumed, plan.Gap{
-			Position: e.locate("secrets"), Reason: "it takes values from " + file + ", which is never decrypted",
+			Position: e.locate("secrets"), Reason: "it takes values from " + secret.Address(file) + ", which is never decrypted",
 			Remedy: "Keep what the clusters and pools need in plain values.", Fingerprint: string(s.revision.File(s.path(file)).Text()),
 		})
 	}

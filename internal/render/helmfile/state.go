@@ -15,6 +15,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -51,7 +52,15 @@ func readState(r *unit.Revision, name, environment string, overrides jsontree.Ob
 	return s
 }
 
-func (s *state) path(relative string) string { return path.Join(path.Dir(s.name), relative) }
+func (s *state) path(relative string) string {
+	if isRemote(relative) { // it names no file, and may be shown as one that is missing
+		relative = secret.Address(relative)
+	}
+	return path.Join(path.Dir(s.name), relative)
+}
+
+// isRemote reports whether helmfile would download a file.
+func isRemote(name string) bool { return strings.Contains(name, "::") || strings.Contains(name, "://") }
 
 func (s *state) giveUp(name string, line int, reason string) {
 	s.unknown = cmp.Or(s.unknown, &plan.Gap{
@@ -131,6 +140,9 @@ func (s *state) layered(items []any) jsontree.Object {
 	merged := jsontree.Object{}
 	for _, item := range items {
 		merged = loader.MergeMaps(merged, jsontree.Child(item, ""))
+		if address := jsontree.String(item, ""); isRemote(address) {
+			s.giveUp(s.name, 1, "the values in "+secret.Address(address)+" are not in this repository")
+		}
 		for _, name := range s.matching(jsontree.String(item, "")) {
 			s.inputs = append(s.inputs, name)
 			for _, document := range s.parse(name, string(s.revision.File(name).Text()), 0, nil) {
@@ -142,8 +154,8 @@ func (s *state) layered(items []any) jsontree.Object {
 }
 
 func (s *state) include(pattern string, overrides jsontree.Object) {
-	if s.depth >= maxDepth || strings.Contains(pattern, "::") {
-		s.giveUp(s.name, 1, "it includes "+unit.WithoutCredentials(pattern)+", which cannot be read")
+	if s.depth >= maxDepth || isRemote(pattern) {
+		s.giveUp(s.name, 1, "it includes "+secret.Address(pattern)+", which cannot be read")
 		return
 	}
 	for _, name := range s.matching(pattern) {
@@ -155,7 +167,7 @@ func (s *state) include(pattern string, overrides jsontree.Object) {
 
 // matching returns the names that a path stands for, which may be a glob.
 func (s *state) matching(pattern string) []string {
-	if pattern == "" {
+	if pattern == "" || isRemote(pattern) {
 		return nil
 	}
 	return s.revision.Glob(s.path(pattern))

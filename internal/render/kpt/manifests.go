@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -92,13 +92,7 @@ func handEdits(before *krm.File, index int, written, set *krm.Object) []plan.Fin
 	return findings
 }
 
-// shown hides the values of the fields that can hold a credential.
-func shown(field string, value any) string {
-	if strings.Contains(field, "password") || strings.Contains(field, "header") || strings.Contains(field, "nodeConfig.metadata") {
-		return jsontree.SecretText
-	}
-	return jsontree.Format(value)
-}
+func shown(field string, value any) string { return jsontree.Format(secret.Hide(field, value)) }
 
 // AsWritten reports whether the setters of a file's package would leave it as it is.
 func AsWritten(r *unit.Revision, name string) bool {

@@ -105,6 +105,7 @@ func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 		f.revision.Comparison.Budget().Keep(object)
 	}
 	f.traceReplacements(result.Objects)
+	f.concealCopies(result.Objects)
 	if f.revision.IsForeign() {
 		result.Stream = func() []byte {
 			_ = built.RemoveOriginAnnotations() // the overlay that includes this base gives its own

@@ -15,6 +15,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -90,14 +91,14 @@ func isRemote(entry string) bool {
 func (k *kustomization) inflateBase(entry string) {
 	address, query, _ := strings.Cut(entry, "?")
 	if krm.IsManifest(address) {
-		k.skip(entry, true, "the remote file "+unit.WithoutCredentials(entry)+" was not fetched")
+		k.skip(entry, true, "the remote file "+secret.Address(entry)+" was not fetched")
 		return
 	}
 	options, _ := url.ParseQuery(query)
 	ref := cmp.Or(options.Get("ref"), options.Get("version"))
 	repository, dir := splitRepository(address)
 	remote := unit.Remote{
-		What: "the base " + unit.WithoutCredentials(entry), Version: ref, File: k.name, Position: k.place(entry),
+		What: "the base " + secret.Address(entry), Version: ref, File: k.name, Position: k.place(entry),
 		Open:        func(cache *fetch.Cache) (*source.Tree, error) { return cache.Git(repository, ref) },
 		SuggestsGKE: func() bool { return unit.NamesSuggestGKE(path.Base(repository), dir) },
 	}

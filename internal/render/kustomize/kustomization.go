@@ -3,7 +3,6 @@ package kustomize
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -105,7 +104,7 @@ func (k *kustomization) local(entry string) string {
 	_, err := k.revision.Resolve(name)
 	switch {
 	case isRemote(entry) && err != nil:
-		k.skip(entry, true, "the remote file "+unit.WithoutCredentials(entry)+" was not fetched")
+		k.skip(entry, true, "the remote file "+secret.Address(entry)+" was not fetched")
 		k.fail(entry, "a file is remote")
 	case path.IsAbs(entry):
 		k.fail(entry, "cannot read %s: %v", entry, source.ErrOutside)
@@ -134,7 +133,7 @@ func (k *kustomization) localEntries(entries []string, areComponents bool) []str
 		case r.IsFile(name):
 			k.inputs = append(k.inputs, kpt.Inputs(r, name)...)
 		case isRemote(entry) && areComponents:
-			k.skip(entry, false, "the remote component "+unit.WithoutCredentials(entry)+" was not applied")
+			k.skip(entry, false, "the remote component "+secret.Address(entry)+" was not applied")
 			continue
 		case isRemote(entry):
 			k.inflateBase(entry)
@@ -173,18 +172,3 @@ func (k *kustomization) localizePaths() {
 		k.blindSecret(&k.SecretGenerator[i])
 	}
 }
-
-// blindSecret keeps a secret's sources out of the build, since they are seldom in Git and must never be
-// shown. A fingerprint takes their place, so that a sync which reads the Secret sees an edit.
-func (k *kustomization) blindSecret(generator *types.SecretArgs) {
-	sources := jsontree.ListOf(generator.LiteralSources...)
-	for _, entry := range slices.Concat(generator.EnvSources, generator.FileSources) {
-		name := path.Join(k.dir, entry[strings.IndexByte(entry, '=')+1:])
-		data, _ := k.revision.Read(name)
-		sources, k.inputs = append(sources, string(data)), append(k.inputs, name)
-	}
-	generator.KvPairSources = types.KvPairSources{LiteralSources: []string{BlindKey + "=" + jsontree.Fingerprint(sources)}}
-}
-
-// BlindKey is the only key of a generated Secret.
-const BlindKey = "gkeplan.dev-fingerprint"

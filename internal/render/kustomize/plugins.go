@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
-	"github.com/gkeplan/gkeplan/internal/unit"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // builtinPlugins returns, inline, the plugin configs that kustomize runs by itself from local files.
@@ -22,7 +22,7 @@ func (k *kustomization) builtinPlugins(entries []string, generates bool) []strin
 	for _, entry := range entries {
 		isNoFile := isRemote(entry) || k.revision.IsDir(path.Join(k.dir, entry))
 		if !isInline(entry) && isNoFile {
-			k.skip(entry, generates, "the plugins in "+unit.WithoutCredentials(entry)+" were not run")
+			k.skip(entry, generates, "the plugins in "+secret.Address(entry)+" were not run")
 			continue
 		}
 		for _, config := range k.documents(entry) {

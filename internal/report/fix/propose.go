@@ -70,6 +70,10 @@ func (p *proposer) open(e *edit, at plan.Position) (*document, error) {
 
 func (p *proposer) propose(f plan.Finding, o *krm.Object) (e *edit, err error) {
 	e = &edit{finding: f}
+	if hidden, isSecret := f.Fix.Value.(jsontree.Secret); isSecret {
+		f.Fix = &plan.Fix{Value: string(hidden)}
+		e.finding = f
+	}
 	old, written := o.At(f.Field)
 	setting, controlled := o.Setting(f.Field)
 	switch {

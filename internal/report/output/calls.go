@@ -74,14 +74,6 @@ func requestsOf(resources []*plan.Resource, names *namer) []request {
 	return requests
 }
 
-// body is without credentials, or nil.
-func (r request) body() jsontree.Object {
-	if r.Body == nil {
-		return nil
-	}
-	return jsontree.Redacted(r.Body)
-}
-
 // remarks say when the call is sent, and what in it is the model's.
 func (r request) remarks() []string {
 	return append(r.caveats(), nonEmpty(unless(len(r.Assumed) == 0, "assumed values: "+strings.Join(r.Assumed, ", ")))...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 // difference is one value that differs. An entry that joins a list has only after, and one that leaves it only before.
@@ -120,7 +121,7 @@ func flow(value any) string {
 }
 
 func isBare(text string) bool {
-	if text == jsontree.UnknownText || text == jsontree.SecretText {
+	if text == jsontree.UnknownText || text == jsontree.SecretText || text == secret.ChangedText {
 		return true
 	}
 	_, notNumber := strconv.ParseFloat(text, 64)

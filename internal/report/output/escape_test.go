@@ -145,9 +145,10 @@ func TestOrdinaryTextStaysAsItIs(t *testing.T) {
 	}
 }
 
-func TestCredentialsInFreeFormFieldsAreHidden(t *testing.T) {
+func TestAStoredPlanIsHiddenWhenItIsRead(t *testing.T) {
 	p := sample()
 	p.Resources[0].Calls[0].Body = jsontree.Object{"metadata": jsontree.Object{"db-password": "hunter2"}}
+	p = must(ReadJSON(t.Context(), strings.NewReader(asJSON(p)), "plan.json"))
 	if output := asText(p) + Markdown(p, 0); strings.Contains(output, "hunter2") {
 		t.Errorf("got\n%s", output)
 	}

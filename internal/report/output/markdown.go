@@ -234,7 +234,7 @@ func (w *markdownWriter) writeRequests() {
 		}
 		lines = append(lines, fenced(r.Method+" "+r.Path))
 		if r.Body != nil {
-			lines = append(lines, fencedJSON(r.body(), spacious))
+			lines = append(lines, fencedJSON(r.Body, spacious))
 		}
 		lines = append(lines, "")
 	}

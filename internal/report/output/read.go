@@ -37,6 +37,7 @@ func ReadJSON(ctx context.Context, r io.Reader, name string) (*plan.Plan, error)
 		return nil, fmt.Errorf("%s: not a plan from gkeplan plan --output json: %w", name, err)
 	}
 	plan.SortFindings(p.Findings)
+	p.HideSecrets() // an earlier release hid less
 	return &p, nil
 }
 

@@ -200,7 +200,7 @@ func (w *textWriter) requests(requests []request) {
 	for _, r := range requests {
 		w.line(plain, "  "+r.title)
 		w.line(faint, indent+r.Method+" "+r.Path)
-		body := unless(r.Body == nil, inertJSON(jsontree.Format(r.body())))
+		body := unless(r.Body == nil, inertJSON(jsontree.Format(r.Body)))
 		remarks := r.remarks()
 		if w.Verbose {
 			remarks = append(remarks, r.ground()...)

@@ -20,6 +20,9 @@ func (Digest) String() string { return SecretText }
 // Fingerprint stands for a secret in a stored file. Its 16 bits show an edit, and are far too few to
 // confirm a guess.
 func Fingerprint(secret any) string {
+	if IsHidden(secret) {
+		secret = strings.TrimPrefix(string(secret.(Unknown)), hiddenPrefix)
+	}
 	sum := sha256.Sum256([]byte(Format(secret)))
 	return fmt.Sprintf("%s%x)", FingerprintPrefix, sum[:2])
 }
@@ -33,15 +36,6 @@ func digests(digest, secret any) bool {
 		secret = string(hidden)
 	}
 	return string(kept) == Fingerprint(secret)
-}
-
-// WithFingerprints is Redacted for a file that is read back: each credential becomes its fingerprint.
-func WithFingerprints(object Object) Object {
-	copied := Clone(object)
-	eachCredential(copied, func(secret any) any {
-		return mapStrings(secret, func(text string) any { return Fingerprint(text) })
-	})
-	return copied
 }
 
 // ReadFingerprints turns the fingerprints in an object into digests, in place.

@@ -30,16 +30,6 @@ func HideSecrets(value any) any {
 	})
 }
 
-// MarkSecrets returns a copy of a tree that shows each Hidden value as a secret.
-func MarkSecrets(value any) any {
-	return mapLeaves(value, func(leaf any) any {
-		if IsHidden(leaf) {
-			return Secret("")
-		}
-		return leaf
-	})
-}
-
 // InDoubt reports whether a tree has a part that is unknown, and not merely hidden.
 func InDoubt(value any) bool {
 	switch value := value.(type) {

@@ -193,5 +193,5 @@ func (c *config) decrypt(args []cty.Value) (cty.Value, error) {
 	if errors.Is(err, funcs.ErrUnseen) {
 		return c.env.Files.Unseen("sops_decrypt_file", []cty.Value{cty.StringVal(file)}), nil
 	}
-	return value.Derive("sops_decrypt_file", cty.StringVal(string(text))), err
+	return value.Derive("sops_decrypt_file", cty.StringVal(string(text))).Mark(value.Sensitive{}), err
 }

@@ -9,8 +9,10 @@ import (
 // Conceal turns a value into a secret, which still equals another of the same value.
 func Conceal(value any) any {
 	switch value := value.(type) {
-	case nil, jsontree.Unknown, jsontree.Secret:
+	case nil, jsontree.Secret:
 		return value
+	case jsontree.Unknown:
+		return jsontree.Conceal(value)
 	case string:
 		if value == "" {
 			return value

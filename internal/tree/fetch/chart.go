@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -29,6 +30,9 @@ var ociAddress = lazyregexp.New(`^oci://|^[\w.-]+(:\d+)?(/|$)`)
 // Chart returns a chart from a Helm repository or an oci:// registry, with Chart.yaml at the root. The
 // version may be a constraint.
 func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
+	if err := checkCredentials(repository); err != nil {
+		return nil, err
+	}
 	repository = strings.TrimSuffix(repository, "/")
 	download := c.downloadChart
 	switch {
@@ -39,7 +43,7 @@ func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
 		return nil, errors.New("only Helm repositories over HTTPS and OCI registries are fetched")
 	}
 	_, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
-	label := Redacted(repository) + "/" + name + "@" + cmp.Or(version, "*")
+	label := secret.Address(repository) + "/" + name + "@" + cmp.Or(version, "*")
 	return c.tree(entry{
 		key: fmt.Sprintf("chart %q %q %q", repository, name, version), label: label, moves: notExact != nil,
 		download: func(ctx context.Context) ([]byte, error) {

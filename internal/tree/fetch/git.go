@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -29,6 +30,9 @@ var (
 
 // overHTTPS returns the address at which a host serves over HTTPS what is named for SSH.
 func overHTTPS(address string) (*url.URL, error) {
+	if err := checkCredentials(address); err != nil {
+		return nil, err
+	}
 	address = scpAddress().ReplaceAllString(address, "ssh://$1/$2")
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
@@ -193,7 +197,7 @@ func runGit(ctx context.Context, dir string, arguments ...string) error {
 			return errNoRef
 		}
 		if isFatal {
-			return fmt.Errorf("git %s fails: %.200s", arguments[0], credentials().ReplaceAllString(reason, "$1"))
+			return fmt.Errorf("git %s fails: %.200s", arguments[0], secret.InText(reason))
 		}
 	}
 	return fmt.Errorf("git %s fails: %w", arguments[0], err)

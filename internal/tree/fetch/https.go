@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
 const (
@@ -127,15 +127,10 @@ func (r reply) resolve(reference string) (string, error) {
 	return resolved.String(), nil
 }
 
-var credentials = lazyregexp.New(`(://)[^/?#]*@`)
-
-// Redacted returns an address without what may be a credential: its user, and its query but for the version.
-func Redacted(address string) string {
-	address, query, _ := strings.Cut(credentials().ReplaceAllString(address, "$1"), "?")
-	for parameter := range strings.SplitSeq(query, "&") {
-		if strings.HasPrefix(parameter, "ref=") || strings.HasPrefix(parameter, "version=") {
-			return address + "?" + parameter
-		}
+// checkCredentials refuses an address whose password would be taken for a host or a path, and then be shown.
+func checkCredentials(address string) error {
+	if secret.HasAmbiguousCredentials(address) {
+		return errors.New("its address holds a /, ? or # before an @: percent-encode the credentials")
 	}
-	return address
+	return nil
 }

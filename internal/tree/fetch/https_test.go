@@ -144,16 +144,3 @@ func TestACredentialInAnAddressStaysWithItsHost(t *testing.T) {
 	}
 	other.wantNoCredential(t)
 }
-
-func TestRedacted(t *testing.T) {
-	for address, want := range map[string]string{
-		"git::https://me:s3cret@example.com/a.git//b?sshkey=s3cret&ref=v1": "git::https://example.com/a.git//b?ref=v1",
-		"https://me:s3@cret@example.com/a.zip?signature=s3cret":            "https://example.com/a.zip",
-		"https://example.com/a@b.zip":                                      "https://example.com/a@b.zip",
-		"tfr:///acme/gke/google?version=1.0.0":                             "tfr:///acme/gke/google?version=1.0.0",
-	} {
-		if got := fetch.Redacted(address); got != want {
-			t.Errorf("%s is shown as %s, want %s", address, got, want)
-		}
-	}
-}

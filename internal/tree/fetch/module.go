@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -66,6 +67,9 @@ func IsPublicRegistry(text string) bool {
 // Module returns the package that holds a Terraform module, and the module's folder in it. The constraint
 // is for a registry's.
 func (c *Cache) Module(text, constraint string) (tree *source.Tree, dir string, err error) {
+	if err := checkCredentials(text); err != nil {
+		return nil, "", err
+	}
 	a := parseAddress(text)
 	host, name := a.registry()
 	if host != "" {
@@ -111,7 +115,7 @@ func (c *Cache) modulePackage(a *address) (*source.Tree, error) {
 	parameters := slices.DeleteFunc(strings.Split(a.rawQuery, "&"), func(p string) bool { return strings.HasPrefix(p, "archive=") })
 	location := strings.TrimSuffix(a.location+"?"+strings.Join(parameters, "&"), "?")
 	return c.tree(entry{
-		key: "archive " + location, label: Redacted(location), moves: !releaseNumber().MatchString(path.Base(a.location)),
+		key: "archive " + location, label: secret.Address(location), moves: !releaseNumber().MatchString(path.Base(a.location)),
 		download: func(ctx context.Context) ([]byte, error) {
 			return c.downloadArchive(ctx, request{address: location}, false)
 		},

@@ -61,6 +61,9 @@ func (r *resource) attribute(name string) cty.Value {
 		if result.IsNull() || isGoogles && isLeftToProvider(result) {
 			result = r.computed(name)
 		}
+		if isSensitive(r.kind(), name) {
+			return result.Mark(value.Sensitive{})
+		}
 		isLinked := r.kind() == tfconfig.ClusterType || r.kind() == subnetworkType
 		if isLinked && r.Type == "resource" && slices.Contains(namingAttributes, name) {
 			return result.Mark(link{r, name})
@@ -192,10 +195,9 @@ func (r *resource) generated(name string) (result cty.Value, found bool) {
 		return cty.StringVal(drawn(r.content.member("triggers_replace"))), true
 	case "random_id.hex", "random_id.dec", "random_id.b64_url", "random_id.b64_std", "random_pet.id":
 		return cty.StringVal(prefix + drawn(r.content.whole())), true
-	case "null_resource.id", "random_id.id", "random_string.id", "random_string.result", "random_uuid.id", "random_uuid.result":
+	case "null_resource.id", "random_id.id", "random_string.id", "random_string.result", "random_uuid.id", "random_uuid.result",
+		"random_password.result":
 		return cty.StringVal(drawn(r.content.whole())), true
-	case "random_password.result":
-		return cty.StringVal(drawn(r.content.whole())).Mark(value.Sensitive{}), true
 	}
 	return cty.NilVal, false
 }

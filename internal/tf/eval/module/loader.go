@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
@@ -77,7 +78,7 @@ var (
 func (l *Loader) fetched(address, constraint string) (folder, error) {
 	tree, dir, err := l.Remote.Module(address, constraint)
 	if err != nil {
-		return folder{}, fmt.Errorf("%s cannot be read: %w", strings.TrimSpace(fetch.Redacted(address)+" "+constraint), err)
+		return folder{}, fmt.Errorf("%s cannot be read: %w", strings.TrimSpace(secret.Address(address)+" "+constraint), err)
 	}
 	return folder{tree: tree, dir: dir, foreign: true}, nil
 }
