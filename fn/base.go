@@ -70,6 +70,7 @@ func (p *kptPackage) againstGit(ctx context.Context, dir string, cfg *config.Con
 	if p.disk, err = source.Open(ctx, source.Options{Dir: dir, Base: cfg.Base}); err != nil {
 		return nil, fmt.Errorf("%w (a function in a container cannot read Git: there, leave out base and run gkeplan snapshot)", err)
 	}
+	p.recallBaseConfig(cfg)
 	if change := p.fromKustomization(cfg); change != nil {
 		return change, nil
 	}

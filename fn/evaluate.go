@@ -76,7 +76,7 @@ func (call *outcome) evaluate(ctx context.Context, items []*yaml.Node, functionC
 	if call.plan.Failed {
 		return errors.New("some of the input could not be read")
 	}
-	call.passed = !call.plan.Fails(cmp.Or(cfg.FailOn, plan.Error))
+	call.passed = !call.plan.Fails(cfg.Threshold())
 	if cfg.WritePlan {
 		return call.writePlan(pkg)
 	}

@@ -142,10 +142,11 @@ var inputRules = []rulekit.Rule{
 		Passing:  rulekit.Example{Head: rootSync + "-- syncs/gke.yaml --\n" + fluxSync + syncedCluster},
 	},
 	{
-		Name: ruleid.ConfigChanged.String(), Severity: plan.Warning,
+		Name: ruleid.ConfigChanged.String(), Severity: plan.Error,
 		Summary: "The change edits what gkeplan checks.",
-		Explanation: "An edit to .gkeplan.yaml, or a new ignore, decides how this very change is judged, so it is always " +
-			"shown. It is a warning only where exclude now hides GKE resources. No severity or ignore turns it off.",
+		Explanation: "An edit to .gkeplan.yaml, or a new ignore, is always shown. What the edit loosens takes effect once it is merged. " +
+			"It is a warning where exclude now hides GKE resources, and an error if the same change edits or removes them. " +
+			"No severity or ignore turns it off.",
 		Remedy:   "Review it with the rest of the change.",
 		Evidence: []string{"https://github.com/gkeplan/gkeplan/blob/main/docs/inputs.md#a-change-cannot-hide-itself"},
 		Failing: rulekit.Example{

@@ -73,6 +73,8 @@ type Config struct {
 	// Name is the source tree's name for the file, or "" if it lies in none.
 	Name string `json:"-"`
 
+	// base is the base revision's config, if that is another.
+	base  *Config
 	file  string
 	lines map[string]int
 }

@@ -11,32 +11,28 @@ import (
 )
 
 // Find reads the given file or, if that is "", the nearest .gkeplan.yaml at or above the head's paths.
-// With neither, it returns an empty config.
+// With neither, it returns an empty config. It also reads the config that the base had in its place.
 func Find(pair *source.Pair, file string) (*Config, error) {
+	c, err := nearest(pair.Head, pair.Scope())
 	if file != "" {
-		return readNamed(pair, file)
+		c, err = readNamed(pair, file)
 	}
-	return nearest(pair.Head, pair.Scope())
-}
-
-// AtBase returns the config that the base had in the place of one of the head's. One that cannot be read
-// stated nothing. A config from outside the trees is that of both revisions.
-func (c *Config) AtBase(pair *source.Pair) *Config {
-	isOutside := c.Name == "" && c.lines != nil
-	if pair.Base == nil || isOutside || c.Name != "" && !pair.Changed(c.Name) {
-		return c
+	if err != nil {
+		return nil, err
+	}
+	isOutside := file != "" && c.Name == "" // and so that of both revisions
+	if pair.Base == nil || isOutside {
+		return c, nil
 	}
 	old, err := nearest(pair.Base, pair.Scope())
-	if c.Name != "" && pair.Base.IsFile(c.Name) {
+	if file != "" && pair.Base.IsFile(c.Name) {
 		old, err = readFrom(pair.Base, c.Name)
 	}
 	if err != nil {
-		return &Config{}
+		old = &Config{} // one that cannot be read stated nothing
 	}
-	if c.Name == "" && old.Name == "" {
-		return c
-	}
-	return old
+	c.Succeed(old)
+	return c, nil
 }
 
 func readFrom(tree *source.Tree, name string) (*Config, error) {

@@ -1,8 +1,6 @@
 package coverage
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,7 +53,7 @@ func (l *Ledger) configFindings() []plan.Finding {
 	if cfg == l.oldConfig {
 		return nil
 	}
-	before, after := settingsOf(l.oldConfig), settingsOf(cfg)
+	before, after := l.oldConfig.Tree(), cfg.Tree()
 	var findings []plan.Finding
 	either := maps.Clone(before)
 	maps.Copy(either, after)
@@ -67,14 +65,26 @@ func (l *Ledger) configFindings() []plan.Finding {
 		if cfg.Name == "" {
 			finding.Position = l.oldConfig.Locate(key)
 		}
-		finding.Message = fmt.Sprintf("The change edits gkeplan's own config: %s %s.", key, difference(before[key], after[key]))
+		finding.Message = fmt.Sprintf("The change edits gkeplan's own config: %s %s.", key, config.Difference(key, before[key], after[key]))
+		if l.oldConfig.MayBeStricter(key, cfg) {
+			finding.Message += " What that loosens takes effect once it is merged: this change is judged by the stricter of the two configs."
+		}
 		if key == "exclude" && len(l.hiddenFromNowOn()) > 0 {
 			finding.Severity = plan.Warning
 			finding.Message += " GKE resources are no longer planned in " + some(l.labels(l.hiddenFromNowOn())) + "."
 		}
+		if key == "exclude" && slices.ContainsFunc(l.Changes(), l.isEditedUnseen) {
+			finding.Severity, finding.Remedy = plan.Error, "Change exclude in a pull request of its own."
+			finding.Message += " The same change edits or removes some of what it excludes."
+		}
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+// isEditedUnseen reports whether a changed file fed GKE at the base, and only the head's config excludes it.
+func (l *Ledger) isEditedUnseen(name string) bool {
+	return l.Before.IsFile(name) && l.config.Excludes(name) && l.newlyExcluded(name).reason != ""
 }
 
 func (l *Ledger) labels(names []string) []string {
@@ -83,45 +93,6 @@ func (l *Ledger) labels(names []string) []string {
 		labels[i] = l.Label(name)
 	}
 	return labels
-}
-
-func settingsOf(cfg *config.Config) jsontree.Object {
-	var settings jsontree.Object
-	text, _ := json.Marshal(cfg) // it holds only texts, numbers and lists of them
-	_ = json.Unmarshal(text, &settings)
-	return settings
-}
-
-// difference says what a setting gains and loses.
-func difference(before, after any) string {
-	was, is := entries(before), entries(after)
-	gained := slices.DeleteFunc(slices.Clone(is), func(entry string) bool { return slices.Contains(was, entry) })
-	lost := slices.DeleteFunc(was, func(entry string) bool { return slices.Contains(is, entry) })
-	var parts []string
-	if len(gained) > 0 {
-		parts = append(parts, "gains "+some(gained))
-	}
-	if len(lost) > 0 {
-		parts = append(parts, "loses "+some(lost))
-	}
-	return cmp.Or(strings.Join(parts, " and "), "is put in another order")
-}
-
-func entries(setting any) []string {
-	var texts []string
-	switch setting := setting.(type) {
-	case []any:
-		for _, item := range setting {
-			texts = append(texts, fmt.Sprintf("%.120s", cmp.Or(jsontree.String(item, ""), jsontree.String(item, "name"), jsontree.Format(item))))
-		}
-	case jsontree.Object:
-		for _, key := range jsontree.Keys(setting) {
-			texts = append(texts, key+": "+strings.Trim(jsontree.Format(setting[key]), `"`))
-		}
-	case string, bool, float64:
-		texts = append(texts, strings.Trim(jsontree.Format(setting), `"`))
-	}
-	return texts
 }
 
 func some(items []string) string {

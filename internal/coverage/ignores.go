@@ -25,7 +25,7 @@ func ignoreFindings(change *unit.Change) []plan.Finding {
 		before, after := ignoresIn(pair.Base, pair.BaseModule), ignoresIn(pair.Head, pair.HeadModule)
 		for _, id := range slices.Sorted(maps.Keys(after)) {
 			for _, ignore := range after[id] {
-				if slices.ContainsFunc(before[id], func(old krm.Comment) bool { return old.Text == ignore.Text }) {
+				if slices.ContainsFunc(before[id], func(old krm.Comment) bool { return old.Text == ignore.Text && old.Field == ignore.Field }) {
 					continue
 				}
 				findings = append(findings, plan.Finding{

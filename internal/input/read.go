@@ -42,10 +42,7 @@ func Files(base, head map[string][]byte, cfg *config.Config) (*unit.Change, erro
 // Read renders both revisions. Faults in files are findings; the error is for input beyond the limits, or an interrupt.
 func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 	cfg := cmp.Or(options.Config, &config.Config{})
-	oldConfig := cfg
-	if !options.AsPackage { // the function is given its config
-		oldConfig = cfg.AtBase(pair)
-	}
+	oldConfig := cfg.AtBase()
 	c := compare(pair, oldConfig, cfg)
 	c.Remote, c.WorkTree = options.Remote, cmp.Or(options.WorkTree, pair.Head)
 

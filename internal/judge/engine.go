@@ -30,7 +30,7 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 	result := &plan.Plan{FormatVersion: plan.FormatVersion, Incomplete: []plan.Gap{}, Resources: []*plan.Resource{}, Findings: []plan.Finding{}}
 	result.Coverage = options.Coverage
 	result.Unexamined.Resources += work.Unexamined
-	result.Findings = append(result.Findings, options.Policy.Adjust(work.Findings)...)
+	result.Findings = append(result.Findings, options.adjust(work.Findings)...)
 	result.Incomplete = append(result.Incomplete, work.Incomplete...)
 	result.Failed = work.Failed
 
@@ -47,10 +47,14 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 		result.Findings = append(result.Findings, verdict.findings...)
 		result.Incomplete = append(result.Incomplete, verdict.incomplete...)
 	}
-	result.Findings = append(result.Findings, options.Policy.Adjust(options.Describer.Plan(result))...)
-	result.Findings = append(result.Findings, options.Policy.JudgePlan(result)...)
+	result.Findings = append(result.Findings, options.adjust(options.Describer.Plan(result))...)
+	result.Findings = append(result.Findings, options.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.JudgePlan(result) })...)
 	allowDeletions(result.Findings, options.AllowDelete)
 	slices.SortStableFunc(result.Resources, func(a, b *plan.Resource) int { return cmp.Compare(a.Unit, b.Unit) })
 	plan.SortFindings(result.Findings)
 	return result
+}
+
+func (o Options) adjust(findings []plan.Finding) []plan.Finding {
+	return o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.Adjust(findings) })
 }

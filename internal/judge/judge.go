@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/judge/policy"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
@@ -22,7 +23,7 @@ func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 	change := comparison.Change
 	o.Describer.Change(change, o.worthShowing)
 	into.checked += len(change.Resources)
-	into.findings = append(into.findings, o.findingsOf(comparison)...)
+	into.findings = append(into.findings, o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return o.findingsOf(comparison, p) })...)
 	into.incomplete = append(into.incomplete, change.Incomplete...)
 	for _, resource := range change.Resources {
 		if !o.worthShowing(resource.Resource) {
@@ -38,13 +39,13 @@ func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 }
 
 // findingsOf judges the change, and marks what the base alone would have drawn too.
-func (o Options) findingsOf(comparison rulekit.Comparison) []plan.Finding {
-	findings := o.Policy.Judge(comparison.Change)
+func (o Options) findingsOf(comparison rulekit.Comparison, p *policy.Policy) []plan.Finding {
+	findings := p.Judge(comparison.Change)
 	if comparison.Untouched {
 		markPreexisting(findings, findings)
 	} else if comparison.Baseline != nil && len(findings) > 0 {
 		o.Describer.Baseline(comparison.Baseline)
-		markPreexisting(findings, o.Policy.Judge(comparison.Baseline))
+		markPreexisting(findings, p.Judge(comparison.Baseline))
 		markRefusedEdits(findings, comparison)
 	}
 	return findings

@@ -49,6 +49,9 @@ func eachCase[T any](t *testing.T, glob, answers string, test func(t *testing.T,
 			dir := t.TempDir()
 			var want T
 			index := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == answers })
+			if index < 0 {
+				return // it is of another kind
+			}
 			if err := json.Unmarshal(archive.Files[index].Data, &want); err != nil {
 				t.Fatal(err)
 			}

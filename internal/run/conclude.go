@@ -56,7 +56,7 @@ func (in *job) unusedAllowances(result *plan.Plan) []plan.Finding {
 		findings = append(findings, plan.Finding{
 			Rule: ruleid.UnusedAllowDelete, Position: in.config.Locate(fmt.Sprintf("allowDelete[%d]", i)),
 			Message:     fmt.Sprintf("the allowDelete entry %s matches no deletion", entry),
-			Preexisting: in.pair.Base != nil && slices.Contains(in.config.AtBase(in.pair).AllowDelete, entry),
+			Preexisting: in.pair.Base != nil && slices.Contains(in.config.AtBase().AllowDelete, entry),
 		})
 	}
 	return findings

@@ -72,7 +72,7 @@ func read(pair *source.Pair, cfg *config.Config, options Options) (*job, error) 
 func readFor(pair *source.Pair, cfg *config.Config, options Options, survey bool) (*job, error) {
 	in := &job{Options: options, pair: pair, config: cfg}
 	// A quota is shared by pools that the change does not reach.
-	needsEverything := options.hasPriorState() || len(cfg.Quotas) > 0
+	needsEverything := options.hasPriorState() || len(cfg.Quotas)+len(cfg.AtBase().Quotas) > 0
 	short := options.Short && pair.Base != nil && !needsEverything
 	change, err := input.Read(pair, input.Options{Config: cfg, Short: short, Survey: survey, Remote: in.remote(), WorkTree: workTree(pair)})
 	if err != nil {
@@ -95,7 +95,7 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	describer, err := describe.New(in.config, in.readAtHead())
+	describer, err := describe.New(in.config, in.pair)
 	if err != nil {
 		return nil, err
 	}
@@ -117,18 +117,10 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 	if state != nil {
 		result.Live = in.describeLive(state)
 	}
-	result.MustBeComplete = in.RequireComplete || in.config.RequireComplete
+	result.MustBeComplete = in.RequireComplete || in.config.MustBeComplete()
 	in.conclude(result, rulesInForce)
 	result.HideSecrets()
 	return result, nil
-}
-
-// readAtHead returns a reader of the head's files, or nil where there are none.
-func (in *job) readAtHead() func(string) ([]byte, error) {
-	if in.pair == nil {
-		return nil
-	}
-	return in.pair.Head.Read
 }
 
 // readNamed reads a file that a flag names, or standard input for "-".

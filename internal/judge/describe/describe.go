@@ -13,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // Describer serves one plan. Groups may be described at the same time.
@@ -26,9 +27,12 @@ type Describer struct {
 	units sync.Map
 }
 
-// New takes the config, and a way to read the files that it names. read may be nil.
-func New(cfg *config.Config, read func(name string) ([]byte, error)) (*Describer, error) {
-	table, err := PriceTable(cfg, read)
+// New takes the config, and the files that it may name. pair may be nil.
+func New(cfg *config.Config, pair *source.Pair) (*Describer, error) {
+	if pair == nil {
+		pair = &source.Pair{}
+	}
+	table, err := priceTable(cfg, pair.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -36,26 +40,33 @@ func New(cfg *config.Config, read func(name string) ([]byte, error)) (*Describer
 	if err != nil {
 		return nil, err
 	}
-	readsCost := func(policy config.Policy) bool {
-		return strings.Contains(strings.ToLower(policy.Match+policy.Require), "footprint")
+	d := &Describer{pricer: pricer{table: table, settings: cfg.Prices}, quotas: quotas, policiesReadCost: readsCost(cfg) || readsCost(cfg.AtBase())}
+	// New prices must not get a change past a policy on cost.
+	if old := cfg.AtBase(); readsCost(old) && (pair.Base != nil || cfg.IsEdited()) {
+		if table, err := priceTable(old, pair.Base); err == nil {
+			d.pricer = pricer{table: table, settings: old.Prices}
+		}
 	}
-	return &Describer{
-		pricer: pricer{table: table, settings: cfg.Prices}, quotas: quotas,
-		policiesReadCost: slices.ContainsFunc(cfg.Policies, readsCost),
-	}, nil
+	return d, nil
 }
 
-// PriceTable returns a way to the table that a config chooses. The built-in one is read only if it is asked for.
-func PriceTable(cfg *config.Config, read func(name string) ([]byte, error)) (func() *prices.Table, error) {
+func readsCost(cfg *config.Config) bool {
+	return slices.ContainsFunc(cfg.Policies, func(policy config.Policy) bool {
+		return strings.Contains(strings.ToLower(policy.Match+policy.Require), "footprint")
+	})
+}
+
+// priceTable returns a way to the table that a config chooses. The built-in one is read only if it is asked for.
+func priceTable(cfg *config.Config, files *source.Tree) (func() *prices.Table, error) {
 	const key = "prices.file"
 	file := cfg.Prices.File
 	if file == "" {
 		return prices.BuiltIn, nil
 	}
-	if read == nil {
+	if files == nil {
 		return nil, cfg.Errorf(key, "%s needs the repository's files, which this run does not have", key)
 	}
-	data, err := read(path.Join(cfg.Dir, file))
+	data, err := files.Read(path.Join(cfg.Dir, file))
 	if err != nil {
 		return nil, cfg.Errorf(key, "cannot read the prices %s: %w", file, err)
 	}
@@ -82,7 +93,7 @@ func (d *Describer) Change(group *rulekit.Group, shows func(*plan.Resource) bool
 		}
 		anyShown = anyShown || shown
 	}
-	if anyShown || len(d.quotas.stated) > 0 {
+	if anyShown || group.Compared || d.quotas.hasLimits() {
 		d.quotas.record(group)
 	}
 }

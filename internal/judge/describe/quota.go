@@ -39,7 +39,8 @@ type claim struct {
 
 // quotaLedger gathers the claims of all groups, which are described in no order.
 type quotaLedger struct {
-	stated []config.Quota
+	// stated are the head's quotas, and statedAtBase the base's.
+	stated, statedAtBase []config.Quota
 
 	mutex sync.Mutex
 	// claims are by pool, since live state shows a pool to each unit that has a part of its cluster.
@@ -47,7 +48,7 @@ type quotaLedger struct {
 }
 
 func newQuotaLedger(cfg *config.Config) (*quotaLedger, error) {
-	ledger := &quotaLedger{stated: slices.Clone(cfg.Quotas), claims: map[account]map[string]claim{}}
+	ledger := &quotaLedger{stated: cfg.Quotas, statedAtBase: cfg.AtBase().Quotas, claims: map[account]map[string]claim{}}
 	for i, quota := range ledger.stated {
 		family := strings.ToLower(quota.Family)
 		machineType, isSeries := machine.Parse(family)
@@ -57,7 +58,6 @@ func newQuotaLedger(cfg *config.Config) (*quotaLedger, error) {
 			return nil, cfg.Errorf(fmt.Sprintf("quotas[%d].family", i),
 				"the family %.60q is neither a machine series, such as n2, nor an accelerator, such as nvidia-l4", quota.Family)
 		}
-		ledger.stated[i].Family = family
 	}
 	return ledger, nil
 }
@@ -77,7 +77,7 @@ func (l *quotaLedger) record(group *rulekit.Group) {
 }
 
 func (l *quotaLedger) findingFor(r *rulekit.Resource, used usage) plan.Finding {
-	if len(l.stated) == 0 || used.peak <= used.before {
+	if !l.hasLimits() || used.peak <= used.before {
 		return plan.Finding{}
 	}
 	return plan.Finding{Rule: ruleid.QuotaExceeded, Resource: r.ID, Unit: r.Unit, Position: r.Source.Locate("")}
@@ -138,11 +138,22 @@ func (l *quotaLedger) total(of account) (quota plan.Quota, largest claim) {
 	return quota, largest
 }
 
-// limit prefers a quota that names the project.
+func (l *quotaLedger) hasLimits() bool { return len(l.stated)+len(l.statedAtBase) > 0 }
+
+// limit is the lower of the two revisions'.
 func (l *quotaLedger) limit(of account) *float64 {
+	now, before := limitAmong(l.stated, of), limitAmong(l.statedAtBase, of)
+	if now == nil || before != nil && *before < *now {
+		return before
+	}
+	return now
+}
+
+// limitAmong prefers a quota that names the project.
+func limitAmong(stated []config.Quota, of account) *float64 {
 	for _, project := range []string{of.project, ""} {
-		for _, quota := range l.stated {
-			if (account{quota.Project, quota.Region, quota.Family}) == (account{project, of.region, of.family}) {
+		for _, quota := range stated {
+			if (account{quota.Project, quota.Region, strings.ToLower(quota.Family)}) == (account{project, of.region, of.family}) {
 				return &quota.Limit
 			}
 		}

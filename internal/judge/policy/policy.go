@@ -27,6 +27,8 @@ type Policy struct {
 	enabled    []*rulekit.Rule
 	severities map[string]plan.Severity
 	onPlan     []*teamRule
+	// atBase is that of the base's config, where the change edits the config.
+	atBase *Policy
 }
 
 // configChanged reports an edit to the config, which must not be able to hide itself.
@@ -37,17 +39,31 @@ func New(catalogue []rulekit.Rule, cfg *config.Config) (*Policy, error) {
 	if cfg == nil {
 		cfg = &config.Config{}
 	}
-	own, onPlan, err := compile(cfg)
+	p, sets, err := build(catalogue, cfg)
+	if err == nil {
+		err = p.validate(cfg, sets)
+	}
 	if err != nil {
 		return nil, err
 	}
+	if cfg.IsEdited() {
+		p.atBase = buildLeniently(catalogue, cfg.AtBase())
+	}
+	return p, nil
+}
+
+// build also returns the names of the opt-in sets.
+func build(catalogue []rulekit.Rule, cfg *config.Config) (p *Policy, sets []string, err error) {
+	own, onPlan, err := compile(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
 	all := slices.Concat(catalogue, own)
-	p := &Policy{known: make(map[string]*rulekit.Rule, len(all)), severities: cfg.Severities, onPlan: onPlan}
-	var sets []string
+	p = &Policy{known: make(map[string]*rulekit.Rule, len(all)), severities: cfg.Severities, onPlan: onPlan}
 	for i := range all {
 		rule := &all[i]
 		if p.known[rule.Name] != nil {
-			return nil, cfg.Errorf(fmt.Sprintf("policies[%d].name", i-len(catalogue)), "there is already a rule named %q", rule.Name)
+			return nil, nil, cfg.Errorf(fmt.Sprintf("policies[%d].name", i-len(catalogue)), "there is already a rule named %q", rule.Name)
 		}
 		p.known[rule.Name] = rule
 		if rule.Set != "" && rule.Set != teamSet && !slices.Contains(sets, rule.Set) {
@@ -60,10 +76,7 @@ func New(catalogue []rulekit.Rule, cfg *config.Config) (*Policy, error) {
 			p.enabled = append(p.enabled, rule)
 		}
 	}
-	if err := p.validate(cfg, sets); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return p, sets, nil
 }
 
 func (p *Policy) validate(cfg *config.Config, sets []string) error {

@@ -48,7 +48,7 @@ type Skip struct {
 
 // Find works out the fixes for the pair's head.
 func Find(ctx context.Context, pair *source.Pair, cfg *config.Config, options run.Options) (*Result, error) {
-	f := &fixer{ctx: ctx, pair: pair, config: cfg, options: options, tried: map[findingKey]bool{}}
+	f := &fixer{ctx: ctx, pair: pair, config: cfg.AsMerged(), options: options, tried: map[findingKey]bool{}}
 	var err error
 	if f.now, err = f.plan(map[string][]byte{}); err != nil {
 		return nil, err

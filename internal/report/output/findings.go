@@ -158,7 +158,12 @@ func editOf(f plan.Finding) phrase {
 const fewNotices = 3
 
 // alwaysOpen are the rules whose notices change how the rest of the plan is to be read.
-var alwaysOpen = []string{ruleid.Deletion.String(), "config-changed", "guessed-release"}
+var alwaysOpen = []string{ruleid.Deletion.String(), ruleid.ForcedSync.String(), "config-changed", "guessed-release"}
+
+// waives reports whether the findings are a change's own exceptions, of which a reviewer must see each place.
+func (g findingGroup) waives() bool {
+	return g.rule == ruleid.ConfigChanged || g.severity == plan.Info && ruleid.IsDeletion(g.rule)
+}
 
 func setNoticesAside(groups []findingGroup) (open, notices []findingGroup) {
 	for _, group := range groups {

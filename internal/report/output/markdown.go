@@ -130,7 +130,7 @@ func (w *markdownWriter) writeFinding(group findingGroup, open bool) {
 	switch {
 	case group.count == "" || group.listedBelow || w.limits.places == 0:
 		w.WriteString("\n")
-	case !open:
+	case !open || group.waives():
 		w.WriteString("<br>" + w.placeList(group.places) + "\n")
 	default:
 		w.WriteString(fold("Where", w.placeList(group.places)) + "\n")

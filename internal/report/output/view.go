@@ -50,7 +50,7 @@ func newView(p *plan.Plan, everything bool) *view {
 	v.blocks = blocksOf(resources, fresh, names, everything)
 	for i, group := range v.findings {
 		inRow := func(b block) bool { return sameResources(b.rows[0].places, group.places) }
-		v.findings[i].listedBelow = group.count != "" && !group.needsIDs && slices.ContainsFunc(v.blocks, inRow)
+		v.findings[i].listedBelow = group.count != "" && !group.needsIDs && !group.waives() && slices.ContainsFunc(v.blocks, inRow)
 	}
 	v.quotas = quotaLines(p.Quotas)
 	v.footprint = footprintLines(p)
