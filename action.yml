@@ -73,11 +73,23 @@ outputs:
     description: true if the plan has no gap.
     value: ${{ steps.plan.outputs.is-complete }}
   cost-change-min:
-    description: The change in US dollars a month at list prices, with every pool at its smallest size.
+    description: The change in US dollars a month at list prices, with every pool at its smallest size. It is the word unpriced where a part has no price.
     value: ${{ steps.plan.outputs.cost-change-min }}
   cost-change-max:
     description: The same, with every pool at its largest size.
     value: ${{ steps.plan.outputs.cost-change-max }}
+  cost-is-total:
+    description: true if the plan has no gap, and all that the change alters has a price.
+    value: ${{ steps.plan.outputs.cost-is-total }}
+  unpriced:
+    description: What has no price, in words.
+    value: ${{ steps.plan.outputs.unpriced }}
+  known-cost-change-min:
+    description: The change in what has a price, with every pool at its smallest size. It is always a number.
+    value: ${{ steps.plan.outputs.known-cost-change-min }}
+  known-cost-change-max:
+    description: The same, with every pool at its largest size.
+    value: ${{ steps.plan.outputs.known-cost-change-max }}
   plan-file:
     description: The path of the plan, as JSON.
     value: ${{ steps.plan.outputs.plan-file }}

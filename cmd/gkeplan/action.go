@@ -5,15 +5,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/github"
+	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -130,10 +133,26 @@ func (s *actionStep) writeResults(result *plan.Plan) error {
 		"plan-file":      planFile,
 		"sarif-file":     sarifFile,
 	}
-	cost, _ := result.CostDifference() // it is 0 where nothing is priced
-	outputs["cost-change-min"] = strconv.FormatFloat(cost.Min, 'f', 2, 64)
-	outputs["cost-change-max"] = strconv.FormatFloat(cost.Max, 'f', 2, 64)
+	maps.Copy(outputs, costOutputs(result))
 	return github.WriteOutputs(outputs)
+}
+
+// costOutputs gives the change in cost as a number only where that is all of it.
+func costOutputs(result *plan.Plan) map[string]string {
+	cost, _ := result.CostDifference()
+	low, high := strconv.FormatFloat(cost.Min, 'f', 2, 64), strconv.FormatFloat(cost.Max, 'f', 2, 64)
+	unpriced := result.Unpriced()
+	if result.Failed || len(result.Incomplete) > 0 {
+		unpriced = append(unpriced, "what the plan could not see")
+	}
+	outputs := map[string]string{
+		"cost-change-min": low, "cost-change-max": high, "known-cost-change-min": low, "known-cost-change-max": high,
+		"cost-is-total": strconv.FormatBool(len(unpriced) == 0), "unpriced": output.Line(strings.Join(unpriced, "; ")),
+	}
+	if len(unpriced) > 0 {
+		outputs["cost-change-min"], outputs["cost-change-max"] = "unpriced", "unpriced"
+	}
+	return outputs
 }
 
 // withPathsFromRoot returns a plan whose findings and gaps name files as GitHub does.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/coverage"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -56,6 +57,14 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 	}
 	change := paired.Change()
 	change.Short = options.Short
+	if options.Short {
+		change.Widen = func(sharing []plan.Quota) (*unit.Change, error) {
+			c.Sharing = sharing
+			wider := pairing.Render(c, found, true).Change()
+			wider.Short, wider.Sharing = true, sharing
+			return wider, c.Budget().Stopped()
+		}
+	}
 
 	ledger := coverage.New(c, paired.Readers(), oldConfig, cfg)
 	ledger.Settle(change)

@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/judge/describe"
 	"github.com/gkeplan/gkeplan/internal/judge/policy"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -23,7 +24,9 @@ func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 	change := comparison.Change
 	o.Describer.Change(change, o.worthShowing)
 	into.checked += len(change.Resources)
-	into.findings = append(into.findings, o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return o.findingsOf(comparison, p) })...)
+	findings := o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return o.findingsOf(comparison, p) })
+	describe.Withhold(change, slices.ContainsFunc(change.Resources, isHeldUp) || slices.ContainsFunc(findings, o.Policy.PredictsFailure))
+	into.findings = append(into.findings, findings...)
 	into.incomplete = append(into.incomplete, change.Incomplete...)
 	for _, resource := range change.Resources {
 		if !o.worthShowing(resource.Resource) {
@@ -37,6 +40,8 @@ func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 		into.resources = append(into.resources, resource.Resource)
 	}
 }
+
+func isHeldUp(r *rulekit.Resource) bool { return r.Outcome != plan.OK && !r.Unedited }
 
 // findingsOf judges the change, and marks what the base alone would have drawn too.
 func (o Options) findingsOf(comparison rulekit.Comparison, p *policy.Policy) []plan.Finding {

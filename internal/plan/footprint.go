@@ -66,11 +66,28 @@ func (f Footprint) Plus(other Footprint) Footprint {
 type Footprints struct {
 	Before Footprint `json:"before"`
 	After  Footprint `json:"after"`
+	// UnpricedChange means that the change edits something unpriced, even if the figures stay the same.
+	UnpricedChange bool `json:"unpricedChange,omitempty"`
+}
+
+// Differ reports whether the change alters what runs, or what it costs.
+func (f Footprints) Differ() bool {
+	before, after := f.Before, f.After
+	sameMachines := before.VCPUs == after.VCPUs && before.MemoryGiB == after.MemoryGiB && before.GPUs == after.GPUs
+	return f.UnpricedChange || !sameMachines || before.USDPerMonth != after.USDPerMonth || !slices.Equal(before.Unpriced, after.Unpriced)
+}
+
+// Unpriced lists what the difference in cost leaves out. Where nothing differs, that is nothing.
+func (f Footprints) Unpriced() []string {
+	if !f.Differ() {
+		return nil
+	}
+	return f.Before.Plus(f.After).Unpriced
 }
 
 // Plus adds each side.
 func (f Footprints) Plus(other Footprints) Footprints {
-	return Footprints{Before: f.Before.Plus(other.Before), After: f.After.Plus(other.After)}
+	return Footprints{Before: f.Before.Plus(other.Before), After: f.After.Plus(other.After), UnpricedChange: f.UnpricedChange || other.UnpricedChange}
 }
 
 // Difference is the change in US dollars a month. It fails where machines that were priced give way to
@@ -106,8 +123,30 @@ func (p *Plan) CostDifference() (total Range, priced bool) {
 	return total, priced
 }
 
-// Quota is what the changed pools need of one machine family or GPU model in one region of a project,
-// at their ceilings.
+// ChangedFootprint sums the footprints that the change alters.
+func (p *Plan) ChangedFootprint() (total Footprints, changes bool) {
+	for _, r := range p.Resources {
+		if r.Footprint != nil && r.Footprint.Differ() {
+			total, changes = total.Plus(*r.Footprint), true
+		}
+	}
+	return total, changes
+}
+
+// Unpriced lists what CostDifference leaves out.
+func (p *Plan) Unpriced() []string {
+	var unpriced []string
+	for _, r := range p.Resources {
+		if r.Footprint != nil {
+			unpriced = append(unpriced, r.Footprint.Unpriced()...)
+		}
+	}
+	slices.Sort(unpriced)
+	return slices.Compact(unpriced)
+}
+
+// Quota is what the pools need of one machine family or GPU model in one region of a project, at their
+// ceilings. Before, After and Peak are of the pools that change.
 type Quota struct {
 	Project string `json:"project"`
 	Region  string `json:"region"`
@@ -119,9 +158,12 @@ type Quota struct {
 	After  float64 `json:"after"`
 	// Peak is the most that is needed at once while the change rolls out.
 	Peak float64 `json:"peak"`
-	// Limit is set where the config states the quota. Others is then what the unchanged pools may use.
-	Limit  *float64 `json:"limit,omitempty"`
-	Others float64  `json:"others,omitempty"`
+	// Others is what the unchanged pools may use.
+	Others float64 `json:"others,omitempty"`
+	// Uncounted lists the pools of the repository that may use more of it.
+	Uncounted []string `json:"uncounted,omitempty"`
+	// Limit is set where the config states the quota.
+	Limit *float64 `json:"limit,omitempty"`
 }
 
 // Exceeded reports whether the peak, beside the unchanged pools, passes a stated limit.

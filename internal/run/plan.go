@@ -45,7 +45,11 @@ func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Op
 	if err != nil {
 		return nil, err
 	}
-	return in.plan(state)
+	result, err := in.plan(state)
+	if err != nil {
+		return nil, err
+	}
+	return result, in.completeQuotas(result)
 }
 
 // Change plans objects that are already read. state may be nil.
@@ -78,11 +82,16 @@ func readFor(pair *source.Pair, cfg *config.Config, options Options, survey bool
 	if err != nil {
 		return nil, err
 	}
-	in.change = change
-	for _, deployed := range in.change.Units {
-		deployed.Settings = options.Settings.Over(deployed.Settings)
-	}
+	in.use(change)
 	return in, in.readTerraform()
+}
+
+// use takes a change, and puts the flags' settings over its units' own.
+func (in *job) use(change *unit.Change) {
+	in.change = change
+	for _, deployed := range change.Units {
+		deployed.Settings = in.Settings.Over(deployed.Settings)
+	}
 }
 
 // hasPriorState reports whether something other than the files can differ from the head.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -27,13 +28,23 @@ func Work(change *unit.Change, live *gke.Live, controllers ...Controller) ruleki
 	head := takeCensus(simulations, func(g *Group) []Claim { return g.Head })
 	for _, s := range simulations {
 		s.base, s.head = base, head
-		if change.Short && !s.isReached() {
+		if change.Short && !s.isReached() && !s.shares(change.Sharing) {
 			work.Unexamined += len(s.Head)
 			continue
 		}
 		work.Tasks = append(work.Tasks, s.compare)
 	}
 	return work
+}
+
+// shares reports whether the group declares something in the project and region of one of the quotas.
+func (s *simulation) shares(quotas []plan.Quota) bool {
+	return slices.ContainsFunc(quotas, func(quota plan.Quota) bool {
+		return slices.ContainsFunc(s.Head, func(claim Claim) bool {
+			mayBeInRegion := !gke.Known(claim.Address.Location) || gke.Region(claim.Address.Location) == quota.Region
+			return claim.Address.Project == quota.Project && mayBeInRegion
+		})
+	})
 }
 
 // Clusters lists the clusters whose live state a controller's simulation would look for.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
@@ -24,6 +25,8 @@ type Comparison struct {
 	Remote *fetch.Cache
 	// WorkTree is the files on disk, which hold what tools install and no revision does.
 	WorkTree *source.Tree
+	// Sharing are the quotas whose pools even a narrow reading takes in.
+	Sharing []plan.Quota
 
 	filesOnce, changesOnce sync.Once
 	files                  *krm.Files

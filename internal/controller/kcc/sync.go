@@ -50,6 +50,7 @@ func (o *object) delay(causes ...*unit.Cause) {
 		if cause != nil {
 			o.delays = append(o.delays, cause)
 			o.Condition = simulate.BothConditions(o.Condition, "only once someone acts, because "+cause.Says)
+			o.HeldBack = true
 		}
 	}
 }

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/config"
@@ -41,6 +42,7 @@ func (p pricer) price(r *rulekit.Resource) {
 		total = total.Plus(plan.Footprints{Before: p.ofPool(pair.Before, r.Address), After: p.ofPool(pair.After, r.Address)})
 	}
 	total = total.Plus(plan.Footprints{}) // which leaves no list nil
+	total.UnpricedChange = len(total.After.Unpriced) > 0 && slices.ContainsFunc(r.Changes, resizes)
 	r.Footprint = &total
 	if r.Action == plan.Update {
 		p.shareAmongChanges(r)

@@ -45,10 +45,12 @@ type quotaLedger struct {
 	mutex sync.Mutex
 	// claims are by pool, since live state shows a pool to each unit that has a part of its cluster.
 	claims map[account]map[string]claim
+	// unsized holds the accounts, of no family, in which a pool's size or type is not known.
+	unsized map[account]bool
 }
 
 func newQuotaLedger(cfg *config.Config) (*quotaLedger, error) {
-	ledger := &quotaLedger{stated: cfg.Quotas, statedAtBase: cfg.AtBase().Quotas, claims: map[account]map[string]claim{}}
+	ledger := &quotaLedger{stated: cfg.Quotas, statedAtBase: cfg.AtBase().Quotas, claims: map[account]map[string]claim{}, unsized: map[account]bool{}}
 	for i, quota := range ledger.stated {
 		family := strings.ToLower(quota.Family)
 		machineType, isSeries := machine.Parse(family)
@@ -69,10 +71,22 @@ func (l *quotaLedger) record(group *rulekit.Group) {
 			if !r.Address.Complete() {
 				name += " " + r.Unit + " " + r.ID
 			}
+			l.noteUnsized(pair.After, r.Address)
 			for account, used := range usageOf(r, pair) {
 				l.add(account, name, claim{used, l.findingFor(r, used)})
 			}
 		}
+	}
+}
+
+func (l *quotaLedger) noteUnsized(pool *gke.Pool, owner gke.Address) {
+	if pool == nil || isGKEs(pool) {
+		return
+	}
+	if n := nodesOf(pool, owner.Location); n.size == nil || n.region == "" || n.shape.VCPUs == 0 {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		l.unsized[account{project: owner.Project, region: n.region}] = true
 	}
 }
 
@@ -122,13 +136,16 @@ func (l *quotaLedger) settle() (quotas []plan.Quota, findings []plan.Finding) {
 // total also returns the claim that grows most.
 func (l *quotaLedger) total(of account) (quota plan.Quota, largest claim) {
 	quota = plan.Quota{Project: of.project, Region: of.region, Family: of.family, Unit: of.unit(), Limit: l.limit(of)}
+	if l.unsized[account{project: of.project, region: of.region}] || l.unsized[account{project: of.project}] {
+		quota.Uncounted = append(quota.Uncounted, "pools whose size, type or location is not known")
+	}
 	for _, pool := range slices.Sorted(maps.Keys(l.claims[of])) {
 		claim := l.claims[of][pool]
 		if claim.changes() {
 			quota.Before += claim.before
 			quota.After += claim.after
 			quota.Peak += claim.peak
-		} else if quota.Limit != nil {
+		} else {
 			quota.Others += claim.peak
 		}
 		if claim.peak-claim.before > largest.peak-largest.before {

@@ -52,12 +52,46 @@ func (p pricer) shareAmongChanges(r *rulekit.Resource) {
 func charge(changes []plan.Change, dollars plan.Range, fields []string) {
 	for _, part := range slices.Concat(fields, []string{""}) {
 		for i, change := range changes {
-			name := strings.ToLower(strings.ReplaceAll(change.Field, "_", ""))
-			if change.Call > 0 && strings.Contains(name, part) {
+			if isSent(change, part) {
 				changes[i].USDPerMonth = change.USDPerMonth.Plus(dollars)
 				return
 			}
 		}
 	}
 	changes[0].USDPerMonth = changes[0].USDPerMonth.Plus(dollars)
+}
+
+// isSent reports whether a call carries a change to a field whose name has a part, in either controller's spelling.
+func isSent(change plan.Change, part string) bool {
+	return change.Call > 0 && strings.Contains(strings.ToLower(strings.ReplaceAll(change.Field, "_", "")), part)
+}
+
+// resizes reports whether a change alters how many machines there may be, or which.
+func resizes(change plan.Change) bool {
+	parts := slices.Concat(sizeFields, []string{"machinetype"})
+	return slices.ContainsFunc(parts, func(part string) bool { return isSent(change, part) })
+}
+
+// Withhold takes back the savings of a group's resources that the change will not bring about: all of them if
+// it fails or sends nothing, and else those that wait for someone to act.
+func Withhold(group *rulekit.Group, fails bool) {
+	sends := slices.ContainsFunc(group.Resources, func(r *rulekit.Resource) bool { return len(r.AllCalls()) > 0 })
+	for _, r := range group.Resources {
+		saves := sends && !fails && !r.HeldBack
+		if r.Footprint == nil || saves {
+			continue
+		}
+		before, after := r.Footprint.Before, &r.Footprint.After
+		difference := after.USDPerMonth.Minus(before.USDPerMonth)
+		if difference.Min >= 0 && difference.Max >= 0 {
+			continue
+		}
+		after.USDPerMonth = before.USDPerMonth.Plus(plan.Range{Min: max(difference.Min, 0), Max: max(difference.Max, 0)})
+		if after.USDPerMonth == before.USDPerMonth && !after.MachinesUnpriced {
+			*after = before
+		}
+		for i := range r.Changes {
+			r.Changes[i].USDPerMonth = plan.Range{}
+		}
+	}
 }

@@ -139,6 +139,13 @@ func (p *Policy) Adjust(findings []plan.Finding) []plan.Finding {
 	return kept
 }
 
+// PredictsFailure reports whether a finding says that the change will not work, and not that it is unwanted.
+func (p *Policy) PredictsFailure(finding plan.Finding) bool {
+	rule := p.known[finding.Rule.String()]
+	isBuiltInError := rule != nil && rule.Set == "" && rule.Severity == plan.Error && finding.Severity == plan.Error
+	return isBuiltInError && !finding.Preexisting && !ruleid.IsDeletion(finding.Rule) && finding.Rule != ruleid.UpdateLoop
+}
+
 func place(finding plan.Finding, resource *rulekit.Resource) plan.Finding {
 	finding.Resource = cmp.Or(finding.Resource, resource.ID)
 	finding.Unit = cmp.Or(finding.Unit, resource.Unit)

@@ -53,6 +53,8 @@ type Resource struct {
 	Traits     Traits
 	// ApplyMode is how its object reaches Kubernetes: as stated, or else as its sync does it. It may be empty.
 	ApplyMode config.ApplyMode
+	// HeldBack means that its calls wait for someone to act, as under a suspended sync.
+	HeldBack bool
 	// Removal says in a few words why the resource is deleted, such as "removing the manifest".
 	// HowToKeep is the remedy for that deletion, if it is not meant.
 	Removal, HowToKeep string

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -25,7 +27,7 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	for _, r := range c.Revisions() {
 		for _, name := range files[r] {
 			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
-			reached[name] = holdsMore || c.Touches(name)
+			reached[name] = holdsMore || c.Touches(name) || mayShare(r.File(name), c.Sharing)
 		}
 	}
 	names := map[string]bool{}
@@ -46,6 +48,15 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	for _, r := range c.Revisions() {
 		files[r] = slices.DeleteFunc(files[r], func(name string) bool { return !reached[name] })
 	}
+}
+
+// mayShare reports whether a file may hold a pool in the project and region of one of the quotas.
+func mayShare(file *krm.File, quotas []plan.Quota) bool {
+	return slices.ContainsFunc(quotas, func(quota plan.Quota) bool {
+		count := func(word string) int { return bytes.Count(file.Text(), []byte(word)) }
+		inheritsProject := func() bool { return count("/project-id") < count("apiVersion") }
+		return count(quota.Region) > 0 && (count(quota.Project) > 0 || strings.HasPrefix(quota.Project, "{") || inheritsProject())
+	})
 }
 
 // addClusterNames adds the names by which the files' objects know their clusters.

@@ -38,33 +38,9 @@ func dollarRange(difference plan.Range) string {
 	return dollars(difference.Min) + " to " + dollars(difference.Max)
 }
 
-func differ(f plan.Footprints) bool {
-	before, after := f.Before, f.After
-	sameMachines := before.VCPUs == after.VCPUs && before.MemoryGiB == after.MemoryGiB && before.GPUs == after.GPUs
-	return !sameMachines || before.USDPerMonth != after.USDPerMonth || !slices.Equal(before.Unpriced, after.Unpriced)
-}
-
-// unpricedBy lists what a difference in cost leaves out. Where nothing differs, that is nothing.
-func unpricedBy(f plan.Footprints) []string {
-	if !differ(f) {
-		return nil
-	}
-	return f.Before.Plus(f.After).Unpriced
-}
-
-// changedFootprint sums the footprints that the change alters.
-func changedFootprint(p *plan.Plan) (total plan.Footprints, changes bool) {
-	for _, r := range p.Resources {
-		if r.Footprint != nil && differ(*r.Footprint) {
-			total, changes = total.Plus(*r.Footprint), true
-		}
-	}
-	return total, changes
-}
-
 // costVerdict is empty where the cost stays the same.
 func costVerdict(p *plan.Plan) []string {
-	total, changes := changedFootprint(p)
+	total, changes := p.ChangedFootprint()
 	if !changes {
 		return nil
 	}
@@ -82,7 +58,7 @@ func costWords(difference plan.Range, unpriced bool, period string) string {
 }
 
 func footprintLines(p *plan.Plan) []phrase {
-	total, changes := changedFootprint(p)
+	total, changes := p.ChangedFootprint()
 	if !changes {
 		return nil
 	}
@@ -116,10 +92,17 @@ func quotaLines(quotas []plan.Quota) []phrase {
 	var lines []phrase
 	for _, q := range quotas {
 		where := q.Region + unless(!gke.Known(q.Project), " of "+q.Project)
-		sizes := fmt.Sprintf(" (%s before, %s after)", plan.Number(q.Before), plan.Number(q.After))
-		line := concat(own(plan.Number(q.Peak)+" "), said(q.FamilyName()+" "+q.Unit+" in "+where), own(sizes))
+		line := concat(own(unless(len(q.Uncounted) == 0, "at least ")+plan.Number(q.Peak+q.Others)+" "), said(q.FamilyName()+" "+q.Unit+" in "+where))
 		if q.Limit != nil {
-			line = concat(line, own(fmt.Sprintf("; with the unchanged pools, %s of a quota of %s", plan.Number(q.Peak+q.Others), plan.Number(*q.Limit))))
+			line = concat(line, own(", of a quota of "+plan.Number(*q.Limit)))
+		}
+		sizes := fmt.Sprintf(" (%s before, %s after)", plan.Number(q.Before), plan.Number(q.After))
+		if q.Others > 0 {
+			sizes = fmt.Sprintf(": %s for the pools that change%s, and %s for the others", plan.Number(q.Peak), sizes, plan.Number(q.Others))
+		}
+		line = concat(line, own(sizes))
+		if len(q.Uncounted) > 0 {
+			line = concat(line, own("; not counted: "), said(strings.Join(q.Uncounted, ", ")))
 		}
 		lines = append(lines, line)
 	}

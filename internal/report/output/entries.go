@@ -220,7 +220,7 @@ func chargeRemainder(r *plan.Resource, entries []entry) {
 		remainder = remainder.Minus(e.cost)
 	}
 	entries[0].cost = entries[0].cost.Plus(remainder)
-	if len(unpricedBy(*r.Footprint)) == 0 {
+	if len(r.Footprint.Unpriced()) == 0 {
 		return
 	}
 	costly := slices.IndexFunc(entries, func(e entry) bool { return !e.cost.IsZero() })

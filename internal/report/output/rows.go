@@ -268,7 +268,7 @@ func nodesOf(group []entry) string {
 // leavesPoolsAlone reports whether a cluster is updated in a way that its nodes have no part in.
 func leavesPoolsAlone(r *plan.Resource) bool {
 	updatesCluster := r.Action == plan.Update && r.Target.Cluster != "" && r.Target.Pool == ""
-	resizes := r.Footprint != nil && differ(*r.Footprint)
+	resizes := r.Footprint != nil && r.Footprint.Differ()
 	return updatesCluster && !resizes && !r.Disruption().WorseThan(plan.ControlPlaneRestart)
 }
 
