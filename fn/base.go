@@ -159,7 +159,7 @@ func (p *kptPackage) fromKustomization(cfg *config.Config) *unit.Change {
 		return nil
 	}
 	change, err := input.Objects(p.disk.Narrowed(name), p.scoped(cfg))
-	if err != nil || len(change.Incomplete) > 0 && !change.Failed || change.Failed && cfg.Base == "" {
+	if err != nil || len(change.Gaps()) > 0 && !change.Failed || change.Failed && cfg.Base == "" {
 		return nil
 	}
 	p.builtFromDisk = true

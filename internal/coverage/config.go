@@ -15,16 +15,17 @@ import (
 )
 
 // newlyExcluded keeps a change from excluding the very files that it edits.
-func (l *Ledger) newlyExcluded(name string) suspicion {
-	if l.oldConfig.Excludes(name) || isProse(name) {
-		return suspicion{}
+func (l *Ledger) newlyExcluded(name string) *plan.Gap {
+	if l.oldConfig.Excludes(name) {
+		return nil
 	}
-	feeds := func(r *unit.Revision) bool { return r.IsFile(name) && l.suspect(r, name).reason != "" }
+	c := l.openBoth(name)
 	isSource := krm.IsManifest(name) || unit.IsTerraform(name)
-	if !slices.ContainsFunc(l.Revisions(), feeds) && (!isSource || len(l.hiddenFromNowOn()) == 0) {
-		return suspicion{}
+	mayFeed := cmp.Or(l.evenIfRead(c), l.ifNotRead(c, false)) != nil
+	if !mayFeed && (!isSource || len(l.hiddenFromNowOn()) == 0) {
+		return nil
 	}
-	return suspicion{"the same change adds it to exclude, so it is not planned", "Change exclude in a pull request of its own."}
+	return &plan.Gap{Reason: "the same change adds it to exclude, so it is not planned", Remedy: "Change exclude in a pull request of its own."}
 }
 
 type hiddenKey struct{}
@@ -36,7 +37,7 @@ func (l *Ledger) hiddenFromNowOn() []string {
 		for _, r := range l.Revisions() {
 			for _, root := range r.Paths {
 				for _, found := range r.Files(root, l.oldConfig.Excludes) {
-					if r.Config.Excludes(found.Name) && declaresGKE(r, found.Name).reason != "" {
+					if r.Config.Excludes(found.Name) && open(r, found.Name).declaresGKE() != nil {
 						names = append(names, found.Name)
 					}
 				}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/controller/kcc"
-	"github.com/gkeplan/gkeplan/internal/coverage"
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/gitops/argo"
 	"github.com/gkeplan/gkeplan/internal/gitops/configsync"
@@ -22,7 +22,7 @@ import (
 )
 
 // interests are the kinds of Kubernetes object that every plan reads, as their readers declare them.
-var interests = krm.NewInterests(kcc.Interests, gitops.Interests, pipeline.Interests, coverage.Interests)
+var interests = krm.NewInterests(kcc.Interests, gitops.Interests, pipeline.Interests, signs.Interests)
 
 // format is one kind of source.
 type format struct {

@@ -31,7 +31,7 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 	result.Coverage = options.Coverage
 	result.Unexamined.Resources += work.Unexamined
 	result.Findings = append(result.Findings, options.adjust(work.Findings)...)
-	result.Incomplete = append(result.Incomplete, work.Incomplete...)
+	result.AddGaps(work.Incomplete...)
 	result.Failed = work.Failed
 
 	verdicts := make([]verdict, len(work.Tasks))
@@ -45,7 +45,7 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 		result.Checked += verdict.checked
 		result.Resources = append(result.Resources, verdict.resources...)
 		result.Findings = append(result.Findings, verdict.findings...)
-		result.Incomplete = append(result.Incomplete, verdict.incomplete...)
+		result.AddGaps(verdict.incomplete...)
 	}
 	result.Findings = append(result.Findings, options.adjust(options.Describer.Plan(result))...)
 	result.Findings = append(result.Findings, options.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.JudgePlan(result) })...)

@@ -34,6 +34,8 @@ type File struct {
 	Name     string
 	Absent   bool
 	Mentions Mentions
+	// HasBlanks says that it names a GKE kind, and may be a template.
+	HasBlanks bool
 	// ReadErr says why a file that is there cannot be read.
 	ReadErr error
 
@@ -74,6 +76,7 @@ func (f *File) scan() {
 	}
 	text := yamldoc.Text(data)
 	f.ReadErr, f.Mentions = err, f.files.interests.Scan(text)
+	f.HasBlanks = f.Mentions.Any(GKE) && Words("$", "{{", "{%", "<%", "#@")(text)
 	if f.Mentions.Any(GKE | Context) {
 		f.textUntilParse.Store(&text)
 	}

@@ -130,16 +130,16 @@ func (s *shell) enter(word string) {
 	s.set("OLDPWD", Variable{Value: previous})
 	var dirs []string
 	for _, dir := range s.dirs {
-		if next := join(dir, word); s.tree.IsDir(next) {
+		if next := Join(dir, word); s.tree.IsDir(next) {
 			dirs = append(dirs, next)
 		}
 	}
-	next := join(s.dirs[0], word)
+	next := Join(s.dirs[0], word)
 	switch {
 	case len(dirs) > 0:
 		s.dirs = slices.Compact(dirs)
 	case !IsKnown(next) || strings.Contains(next, "*"):
-		s.dirs = []string{join(s.dirs[len(s.dirs)-1], word)}
+		s.dirs = []string{Join(s.dirs[len(s.dirs)-1], word)}
 	default:
 		s.dirs = []string{unknown(next) + "/" + path.Base(next)}
 	}

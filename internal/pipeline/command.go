@@ -75,14 +75,15 @@ const workspace = "/workspace"
 
 func locate(tree *source.Tree, dirs []string, word string) string {
 	for _, dir := range dirs {
-		if name := join(dir, word); tree.IsFile(name) || tree.IsDir(name) {
+		if name := Join(dir, word); tree.IsFile(name) || tree.IsDir(name) {
 			return name
 		}
 	}
-	return join(dirs[0], word)
+	return Join(dirs[0], word)
 }
 
-func join(dir, word string) string {
+// Join returns the repository's name for a path from one of its folders.
+func Join(dir, word string) string {
 	if rest, isInside := strings.CutPrefix(word+"/", workspace+"/"); isInside {
 		return path.Join(".", rest)
 	}

@@ -107,3 +107,18 @@ var identifier = lazyregexp.New(`[A-Za-z_]\w*`)
 
 // Identifiers returns the words of a text that could be the names of variables.
 func Identifiers(text string) []string { return identifier().FindAllString(text, -1) }
+
+// ArgumentsOf returns the words of a script's commands that have one word, such as "plan". Variables that are not given are unknown.
+func ArgumentsOf(tree *source.Tree, script, word string, variables map[string]string) (arguments []string) {
+	s := (&reader{tree: tree, called: map[string]bool{}}).start("", ".")
+	for name, value := range variables {
+		s.export(name, value, Place{})
+	}
+	s.run(script, Place{})
+	for _, command := range s.job.commands {
+		if slices.Contains(command.Words, word) {
+			arguments = append(arguments, command.Words...)
+		}
+	}
+	return arguments
+}

@@ -152,7 +152,7 @@ func (m *makefile) include(words []string, depth int) {
 			m.load(name, depth+1)
 		}
 		if !IsKnown(word) {
-			m.shell.source(join(m.shell.dirs[0], word))
+			m.shell.source(Join(m.shell.dirs[0], word))
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	shellwords "mvdan.cc/sh/v3/shell"
+
 	"github.com/gkeplan/gkeplan/internal/krm"
 )
 
@@ -106,6 +108,16 @@ func (t *Tool) parse(c *Command, words []string) *Call {
 		}
 	}
 	return call
+}
+
+// WithArguments returns the call with more words before its own, as TF_CLI_ARGS adds them.
+func (c *Call) WithArguments(text string) *Call {
+	words, err := shellwords.Fields(text, func(name string) string { return unknown(name) })
+	if err != nil {
+		words = []string{unknown(text)}
+	}
+	more := c.Tool.parse(c.Command, words)
+	return &Call{Command: c.Command, Tool: c.Tool, Operands: slices.Concat(c.Operands, more.Operands), Flags: slices.Concat(more.Flags, c.Flags)}
 }
 
 // Values returns those of the flags with one of some names.

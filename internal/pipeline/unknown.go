@@ -55,3 +55,17 @@ func Pattern(name string) *regexp.Regexp {
 	}
 	return regexp.MustCompile("^" + strings.ToValidUTF8(expression, ".") + "$")
 }
+
+// Bind reports whether a path with unknown parts may stand for a name. If so, it returns a function that gives
+// those parts the same values in any other text.
+func Bind(written, name string) (bind func(text string) string, fits bool) {
+	values := Pattern(written).FindStringSubmatch(name)
+	if values == nil {
+		return nil, false
+	}
+	var pairs []string
+	for i, part := range token().FindAllString(written, -1) {
+		pairs = append(pairs, part, values[i+1])
+	}
+	return strings.NewReplacer(pairs...).Replace, true
+}

@@ -39,6 +39,17 @@ const (
 // IsUnread reports whether the gap is only counted, and leaves the plan complete.
 func (g Gap) IsUnread() bool { return g.Kind == NotRead && !g.SuggestsGKE }
 
+// State returns that of a file which leads to the gap.
+func (g Gap) State() FileState {
+	if g.IsUnread() {
+		return Unread
+	}
+	return InGap
+}
+
+// isBeside reports whether two gaps say the same of one file, as they do for each unit that reads it.
+func (g Gap) isBeside(other Gap) bool { return g.File == other.File && g.Reason == other.Reason }
+
 // Same reports whether two gaps are one, wherever they were written.
 func (g Gap) Same(other Gap) bool {
 	return g.Reason == other.Reason && g.Fingerprint == other.Fingerprint

@@ -47,7 +47,7 @@ func Take(pair *source.Pair) (*Baseline, error) {
 	if err := change.Fault(); err != nil {
 		return nil, fmt.Errorf("cannot take a snapshot of %s: %w", pair.BaseName, err)
 	}
-	baseline := &Baseline{Base: pair.BaseName, Files: map[string][]jsontree.Object{}, Incomplete: change.Incomplete}
+	baseline := &Baseline{Base: pair.BaseName, Files: map[string][]jsontree.Object{}, Incomplete: change.Gaps()}
 	baseline.Incomplete = append(baseline.Incomplete, pair.Blindspots()...)
 	later := headObjects(pair)
 	owners := map[string]string{}

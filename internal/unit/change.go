@@ -25,8 +25,9 @@ type Change struct {
 	Sharing []plan.Quota
 	Widen   func(sharing []plan.Quota) (*Change, error)
 	// Units are in order of name.
-	Units      []*Pair
-	Findings   []plan.Finding
+	Units    []*Pair
+	Findings []plan.Finding
+	// Incomplete also holds what is only unread.
 	Incomplete []plan.Gap
 	Coverage   plan.Coverage
 	// PassedOver holds the head's files that look as if they concern GKE and that no unit reads. It is
@@ -77,4 +78,9 @@ func (c *Change) Fault() error {
 func FailsRun(f plan.Finding) bool {
 	aboutInput := f.Rule == ruleid.UnreadableFile || f.Rule == ruleid.UnrenderableUnit
 	return aboutInput && f.Severity == plan.Error
+}
+
+// Gaps returns what makes the plan incomplete.
+func (c *Change) Gaps() []plan.Gap {
+	return slices.DeleteFunc(slices.Clone(c.Incomplete), plan.Gap.IsUnread)
 }

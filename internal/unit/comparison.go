@@ -117,12 +117,18 @@ func (c *Comparison) Touched(names []string) []string {
 
 // Differs reports whether a unit may deploy other things at head than at the base. Either may be nil.
 func (c *Comparison) Differs(before, after *Unit) bool {
+	return c.SurelyDiffers(before, after) || c.mayRead(before) || c.mayRead(after)
+}
+
+// SurelyDiffers is Differs by what is known of two units before they are rendered.
+func (c *Comparison) SurelyDiffers(before, after *Unit) bool {
 	if before == nil || after == nil {
 		return true
 	}
-	reads := func(u *Unit) bool {
-		return slices.ContainsFunc(u.Inputs, c.Touches) || u.MayRead != nil && slices.ContainsFunc(c.Changes(), u.MayRead)
-	}
 	sameInputs := slices.Equal(before.Inputs, after.Inputs)
-	return !sameInputs || !jsontree.Equal(before.Declaration, after.Declaration) || reads(after) || reads(before)
+	return !sameInputs || !jsontree.Equal(before.Declaration, after.Declaration) || slices.ContainsFunc(after.Inputs, c.Touches)
+}
+
+func (c *Comparison) mayRead(u *Unit) bool {
+	return u.MayRead != nil && slices.ContainsFunc(c.Changes(), u.MayRead)
 }

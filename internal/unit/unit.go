@@ -49,6 +49,8 @@ type Unit struct {
 	Inputs []string
 	// MayRead, if not nil, reports whether rendering may read a file besides Inputs. It may say yes too often.
 	MayRead func(name string) bool
+	// RecordsReads means that Rendered.Inputs holds every such file, so that MayRead only has the unit rendered.
+	RecordsReads bool
 	// Declaration is a JSON tree of all else that decides what it deploys, such as a sync object. The unit
 	// is touched where this differs, and then the change to a file in DeclaredIn counts as planned.
 	Declaration any

@@ -2,10 +2,11 @@ package unit
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // What can still be told of a file that does not parse.
@@ -19,45 +20,20 @@ func (r *Revision) ParseFault(name string) error {
 	return err
 }
 
-var (
-	syncedFolder = lazyregexp.New(`\b(?:path|dir|chart)"?:\s*["']?([\w./-]+)`)
-	folderAbove  = lazyregexp.New(`(\.\./[\w./-]+)`)
-)
-
-// LeadsToGKE reports whether a sync or a kustomization names a folder with GKE objects, itself or through
-// others. It reads words, so the files need not parse.
-func (r *Revision) LeadsToGKE(name string) bool {
-	visited := map[string]bool{}
-	for queue := r.foldersNamedIn(name); len(queue) > 0; queue = queue[1:] {
-		if visited[queue[0]] {
-			continue
-		}
-		visited[queue[0]] = true
-		for _, found := range r.Files(queue[0], r.Config.Excludes) {
-			if krm.IsManifest(found.Name) && r.File(found.Name).Mentions.Any(krm.GKE) {
-				return true
-			}
-			queue = append(queue, r.foldersNamedIn(found.Name)...)
-		}
-	}
-	return false
-}
-
-func (r *Revision) foldersNamedIn(name string) []string {
-	if !krm.IsManifest(name) {
-		return nil
-	}
-	pattern, from := folderAbove(), path.Dir(name)
-	if r.File(name).Mentions.Any(krm.Syncs) {
-		pattern, from = syncedFolder(), "."
-	} else if !strings.HasPrefix(path.Base(name), "kustomization.") {
-		return nil
-	}
+// FoldersNamedIn returns the folders that a file's words lead to from a folder.
+func (r *Revision) FoldersNamedIn(name, from string) []string {
 	var folders []string
-	for _, found := range pattern.FindAllSubmatch(r.File(name).Text(), -1) {
-		if dir := path.Join(from, string(found[1])); r.IsDir(dir) {
+	for _, word := range strings.Fields(string(r.File(name).Text())) {
+		dir := path.Join(from, strings.Trim(word, `"',[]{}`))
+		if dir != path.Clean(from) && r.IsDir(dir) {
 			folders = append(folders, dir)
 		}
 	}
 	return folders
+}
+
+// LeadsToGKE reports whether a folder holds GKE objects, or a unit that has been found in it reads some.
+func (r *Revision) LeadsToGKE(dir string) bool {
+	readsGKE := func(u *Unit) bool { return source.Within(u.Dir, dir) && r.Holds(u).Any(krm.GKE) }
+	return r.MentionsBelow(dir).Any(krm.GKE) || slices.ContainsFunc(r.Found, readsGKE)
 }

@@ -49,7 +49,7 @@ func followSet(s *gitops.Scope, o *krm.Object) *unit.Unit {
 	mayHold := krm.Syncs
 	if set.broken != nil {
 		result = &unit.Rendered{Broken: set.broken}
-		if s.LeadsToGKE(o.File()) {
+		if slices.ContainsFunc(s.FoldersNamedIn(o.File(), s.Top()), s.LeadsToGKE) {
 			mayHold |= krm.GKE
 		}
 	}

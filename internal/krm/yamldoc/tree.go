@@ -1,9 +1,12 @@
 package yamldoc
 
 import (
+	"encoding/json"
 	"errors"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
 // Tree is a document's value, with the places of its parts.
@@ -33,4 +36,25 @@ func Cause(err error) (line int, message string) {
 		return fault.Line, fault.Message
 	}
 	return 0, err.Error()
+}
+
+// TopLevel returns the top-level keys of a text's documents, each with a text that stands for its value. It is
+// far quicker than Trees on a large JSON file. What does not parse has none.
+func TopLevel(text []byte) map[string]string {
+	values := map[string]string{}
+	if json.Valid(text) {
+		var raw map[string]json.RawMessage
+		_ = json.Unmarshal(text, &raw) // a list has no keys
+		for key, value := range raw {
+			values[key] = string(value)
+		}
+		return values
+	}
+	trees, _ := Trees(text)
+	for _, tree := range trees {
+		for key, value := range jsontree.Child(tree.Value, "") {
+			values[key] += jsontree.Format(value)
+		}
+	}
+	return values
 }

@@ -16,21 +16,19 @@ import (
 
 type guesses struct{ *unit.Comparison }
 
-// New returns the format of the charts that nothing names.
+// New returns the format of the charts that no sync names.
 func New(c *unit.Comparison) unit.Renderer { return guesses{c} }
 
-// Units takes each values-ENV.yaml of such a chart for a release, or else the chart's own values.
+// Units returns the releases that pipelines install, and those that the values files of a chart suggest.
 func (g guesses) Units(r *unit.Revision) []*unit.Unit {
-	var units []*unit.Unit
+	units := remoteInstalls(r)
 	for _, dir := range r.FoldersWith(ChartFile) {
 		c := chartAt(r, dir)
 		noteUnread(c)
 		if g.isUsed(dir) || c.metadata.Type == "library" {
 			continue
 		}
-		for _, file := range g.releaseFiles(r, dir) {
-			units = append(units, guess(c, file))
-		}
+		units = append(units, g.releases(c)...)
 	}
 	return units
 }
@@ -96,16 +94,47 @@ func environmentFiles(r *unit.Revision, dir string) []string {
 	return files
 }
 
-// releaseFiles returns a chart's values files. "" stands for its own values, where a revision has no others.
-func (g guesses) releaseFiles(r *unit.Revision, dir string) []string {
-	files, other := environmentFiles(r, dir), r.Other()
-	otherHasNone := other != nil && other.IsFile(path.Join(dir, ChartFile)) && len(environmentFiles(other, dir)) == 0
-	// A chart's first values file is one more release: nothing uninstalls what its own values deployed.
-	if len(files) == 0 || otherHasNone {
-		return append(files, "")
+// otherValuesFiles returns the files in a chart's folder that look like values for it, whatever they are called.
+func otherValuesFiles(c *chart) []string {
+	r := c.revision
+	var files []string
+	for _, found := range r.Files(c.dir, r.Config.Excludes) {
+		relative := source.Relative(c.dir, found.Name)
+		isHelms := slices.Contains([]string{"templates", "charts", "crds", valuesFile, ChartFile}, strings.Split(relative, "/")[0])
+		isYAML := strings.HasSuffix(relative, ".yaml") || strings.HasSuffix(relative, ".yml")
+		if isYAML && !isHelms && !isValuesFile(relative) && IsGKEChart(r, c.dir) && c.fits(r, found.Name) {
+			files = append(files, found.Name)
+		}
 	}
 	return files
 }
+
+// releases takes each values file that no pipeline names for a release. "" stands for the chart's own values.
+func (g guesses) releases(c *chart) (units []*unit.Unit) {
+	r, other := c.revision, c.revision.Other()
+	installs := installsOf(r, c.dir)
+	files := environmentFiles(r, c.dir)
+	otherHasNone := other != nil && other.IsFile(path.Join(c.dir, ChartFile)) && len(environmentFiles(other, c.dir)) == 0
+	// A chart's first values file is one more release: nothing uninstalls what its own values deployed.
+	if (len(files) == 0 || otherHasNone) && len(installs) == 0 {
+		files = append(files, "")
+	}
+	for _, each := range installs {
+		units = append(units, each.unit(Local(r, c.dir, each.Release)))
+		files = slices.DeleteFunc(files, each.reads)
+	}
+	for _, file := range otherValuesFiles(c) {
+		if !slices.ContainsFunc(installs, func(each *install) bool { return each.reads(file) }) {
+			files = append(files, file)
+		}
+	}
+	for _, file := range files {
+		units = append(units, guess(c, file))
+	}
+	return units
+}
+
+func releaseKey(chart, file string) string { return "chart " + chart + " " + file }
 
 func guess(c *chart, file string) *unit.Unit {
 	r, chartFile := c.revision, path.Join(c.dir, ChartFile)
@@ -114,8 +143,14 @@ func guess(c *chart, file string) *unit.Unit {
 	if file != "" {
 		release.Values, given = []*Values{File(r, file)}, source.Relative(c.dir, file)
 	}
+	// A pipeline that comes or goes with the change says what the release is called at both revisions.
+	for _, each := range installsOf(r.Other(), c.dir) {
+		if each.key == releaseKey(c.dir, file) {
+			release.Name, release.Namespace = each.Name, each.Namespace
+		}
+	}
 	u := Installed(Local(r, c.dir, release), release.Namespace)
-	u.Name, u.Key, u.Qualifier = r.Label(c.dir), "chart "+c.dir+" "+file, path.Base(cmp.Or(file, valuesFile))
+	u.Name, u.Key, u.Qualifier = r.Label(c.dir), releaseKey(c.dir, file), path.Base(cmp.Or(file, valuesFile))
 	u.Rank, u.Anchor, u.FoundBy = unit.Package, chartFile, "nothing names the chart, so a release with "+given+" is guessed"
 	u.AppliedBy, u.WhenGone = "Helm", NotUninstalled(at)
 	return u.Then(func(result *unit.Rendered) { qualifyGuess(result, c, given, at) })

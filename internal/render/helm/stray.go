@@ -3,11 +3,13 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -39,23 +41,26 @@ func (c *chart) keys() map[string]bool {
 
 // fits reports whether a file looks like values for the chart: most of its keys are the chart's.
 func (c *chart) fits(r *unit.Revision, name string) bool {
-	text := r.File(name).Text()
-	if !krm.IsManifest(name) || bytes.Contains(text, []byte("apiVersion")) && !r.File(name).Mentions.Any(krm.GKE) {
+	if !krm.IsManifest(name) {
 		return false
 	}
-	tree, _ := File(r, name).read()
-	known := 0
-	for key := range tree {
+	text := r.File(name).Text()
+	isObject := bytes.Contains(text, []byte("apiVersion")) && !r.File(name).Mentions.Any(krm.GKE)
+	if isObject || !krm.Words(slices.Collect(maps.Keys(c.keys()))...)(text) {
+		return false
+	}
+	given, known := yamldoc.TopLevel(text), 0
+	for key := range given {
 		if c.keys()[key] {
 			known++
 		}
 	}
-	return 2*known > len(tree) && tree["kind"] == nil
+	return 2*known > len(given) && given["kind"] == ""
 }
 
 type strayKey string
 
-// strayValues returns the files that look like values for a chart of GKE objects, and that no unit reads. One
+// strayValues returns the files outside its folder that look like values for a chart of GKE objects, and that no unit reads. One
 // that the change edits is left to the accounting.
 func strayValues(c *chart) []string {
 	r := c.revision
@@ -64,7 +69,7 @@ func strayValues(c *chart) []string {
 		for _, found := range r.Listing {
 			_, taken := r.TakenBy(found.Name)
 			isYAML := strings.HasSuffix(found.Name, ".yaml") || strings.HasSuffix(found.Name, ".yml")
-			isUnaccounted := !taken && !r.Comparison.Touches(found.Name) && !isChartTest(r, found.Name)
+			isUnaccounted := !taken && !r.Comparison.Touches(found.Name) && !source.Within(found.Name, c.dir)
 			if isYAML && isUnaccounted && c.fits(r, found.Name) {
 				names = append(names, found.Name)
 			}
@@ -73,26 +78,11 @@ func strayValues(c *chart) []string {
 	})
 }
 
-// isChartTest reports whether a file is among the values with which some chart is tested or explained.
-func isChartTest(r *unit.Revision, name string) bool {
-	return liesInChartFolder(r, name, "ci", "test", "tests", "example", "examples")
-}
-
-// liesInChartFolder reports whether a file is below one of the named folders of any chart.
-func liesInChartFolder(r *unit.Revision, name string, folders ...string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if slices.Contains(folders, path.Base(dir)) && r.IsFile(path.Join(path.Dir(dir), ChartFile)) {
-			return true
-		}
-	}
-	return false
-}
-
 // ValuesFor returns the folder of a chart of GKE objects for which a file looks like values, or "".
 func ValuesFor(r *unit.Revision, name string) string {
 	for _, dir := range r.FoldersWith(ChartFile) {
 		c := chartAt(r, dir)
-		if !IsGKEChart(r, dir) || isChartTest(r, name) {
+		if !IsGKEChart(r, dir) {
 			continue
 		}
 		relative := source.Relative(dir, name)
@@ -115,8 +105,12 @@ func IsGKEChart(r *unit.Revision, dir string) bool {
 	return r.IsFile(path.Join(dir, ChartFile)) && unit.Memo(r, mentionsKey(dir), chartAt(r, dir).mentions).Any(krm.GKE)
 }
 
-// Reads reports whether the chart in a folder has a value with a top-level key.
-func Reads(r *unit.Revision, dir, key string) bool { return chartAt(r, dir).keys()[key] }
-
 // IsTemplate reports whether a file lies among a chart's templates.
-func IsTemplate(r *unit.Revision, name string) bool { return liesInChartFolder(r, name, "templates") }
+func IsTemplate(r *unit.Revision, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) == "templates" && r.IsFile(path.Join(path.Dir(dir), ChartFile)) {
+			return true
+		}
+	}
+	return false
+}

@@ -3,7 +3,6 @@ package kpt
 import (
 	"bytes"
 	"path"
-	"slices"
 
 	gitignore "github.com/monochromegane/go-gitignore"
 
@@ -23,8 +22,8 @@ type ignoreRules struct {
 
 type ignoreKey string
 
-// ignoreRulesOver follows kpt, which reads .krmignore beside a Kptfile and in the folder that it is given.
-// A subpackage has its own rules, unless its parent ignores it whole.
+// ignoreRulesOver follows kpt, which reads .krmignore beside a Kptfile. Outside a package other tools deploy the
+// files, and they do not read it. A subpackage has its own rules, unless its parent ignores it whole.
 func ignoreRulesOver(r *unit.Revision, dir string) ignoreRules {
 	return unit.Memo(r, ignoreKey(dir), func() ignoreRules {
 		var rules ignoreRules
@@ -32,19 +31,15 @@ func ignoreRulesOver(r *unit.Revision, dir string) ignoreRules {
 			rules = ignoreRulesOver(r, path.Dir(dir))
 			rules.all = rules.ignores(dir, true)
 		}
-		isPackage := r.IsFile(path.Join(dir, Kptfile))
-		if rules.all || !isPackage && !slices.Contains(r.Paths, dir) {
+		if rules.all || !r.IsFile(path.Join(dir, Kptfile)) {
 			return rules
 		}
 		name := path.Join(dir, ".krmignore")
 		patterns, err := r.Read(name)
-		if err == nil {
-			return ignoreRules{file: name, matcher: gitignore.NewGitIgnoreFromReader(".", bytes.NewReader(yamldoc.Text(patterns)))}
-		}
-		if isPackage {
+		if err != nil {
 			return ignoreRules{}
 		}
-		return rules
+		return ignoreRules{file: name, matcher: gitignore.NewGitIgnoreFromReader(".", bytes.NewReader(yamldoc.Text(patterns)))}
 	})
 }
 

@@ -44,7 +44,7 @@ func Package(r *unit.Revision, files []string) *unit.Unit {
 		if rules.file != "" && !slices.Contains(ignoreFiles, rules.file) {
 			ignoreFiles = append(ignoreFiles, rules.file)
 		}
-		if rules.ignores(name, false) && !r.IsNamed(name) {
+		if rules.ignores(name, false) && !r.IsNamed(name) && !r.IsApplied(name) && !r.IsApplied(path.Dir(name)) {
 			r.PassOver(name, ".krmignore names it")
 		} else {
 			kept = append(kept, name)

@@ -26,7 +26,8 @@ func (f renderer) Units(r *unit.Revision) []*unit.Unit {
 	var units []*unit.Unit
 	for _, o := range overlays {
 		top := o.top()
-		isLeaf := !included[top.dir] && top.Kind != types.ComponentKind
+		isDeployed := !included[top.dir] || r.IsApplied(top.dir)
+		isLeaf := isDeployed && top.Kind != types.ComponentKind
 		if !isLeaf && !o.cyclic {
 			continue
 		}
@@ -44,8 +45,11 @@ func (f renderer) Units(r *unit.Revision) []*unit.Unit {
 // mayList returns what a kustomization that does not parse may hold.
 func (k *kustomization) mayList() krm.Mentions {
 	found := k.revision.MentionsBelow(k.dir)
-	if k.revision.LeadsToGKE(k.name) {
-		found |= krm.GKE
+	for _, dir := range k.revision.FoldersNamedIn(k.name, k.dir) {
+		found |= k.revision.MentionsBelow(dir)
+		if In(k.revision.Tree, dir) != "" {
+			found |= k.revision.Holds(&unit.Unit{Inputs: overlayAt(k.revision, dir).inputs})
+		}
 	}
 	return found
 }
@@ -69,21 +73,20 @@ func overlaysOf(r *unit.Revision) []*overlay {
 	})
 }
 
-// included returns the folders that another kustomization includes. A shared base does not become a unit
-// by losing its last overlay, so at head the base revision has a say too.
+// included returns the folders that another kustomization includes. One that is no longer listed has left what is
+// deployed, and does not become a unit, so at head the base revision has a say too.
 func (f renderer) included(r *unit.Revision) map[string]bool {
 	included := map[string]bool{}
-	for _, o := range overlaysOf(r) {
-		for _, part := range o.below() {
-			included[part.dir] = true
+	for _, revision := range f.Revisions() {
+		if r.IsBase && !revision.IsBase {
+			continue
 		}
-	}
-	if r.IsBase || f.Before == nil {
-		return included
-	}
-	for _, o := range overlaysOf(f.Before) {
-		for _, part := range o.below() {
-			included[part.dir] = included[part.dir] || !source.Within(part.dir, o.top().dir)
+		for _, o := range overlaysOf(revision) {
+			// The parts of a parent that has itself been removed may now be deployed one by one.
+			isGone := In(r.Tree, o.top().dir) == ""
+			for _, part := range o.below() {
+				included[part.dir] = included[part.dir] || !isGone || !source.Within(part.dir, o.top().dir)
+			}
 		}
 	}
 	return included

@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gkeplan/gkeplan/internal/pipeline"
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
@@ -136,7 +136,7 @@ func (s *side) valuesOf(p project) (values []module.Values, complete bool) {
 		case one.Env != nil:
 			environment[one.Env.Name] = one.Env.Value
 		default:
-			plans, arguments = plans || node.Value == "plan", append(arguments, planArguments(one.Run)...)
+			plans, arguments = plans || node.Value == "plan", append(arguments, s.planArguments(one.Run, environment)...)
 		}
 	}
 	for name, text := range environment {
@@ -165,27 +165,13 @@ func (s *side) valuesOf(p project) (values []module.Values, complete bool) {
 	return values, complete
 }
 
-// shellToken matches the end of a command, or a word with its quotes.
-var shellToken = lazyregexp.New(`[;&|\n]|(?:"[^"]*"|'[^']*'|[^\s;&|"'])+`)
-
-var shellQuotes = lazyregexp.New(`"([^"]*)"|'([^']*)'`)
-
 // planArguments returns the words of a run step's commands that make a plan.
-func planArguments(run yaml.Node) (arguments []string) {
+func (s *side) planArguments(run yaml.Node, environment map[string]string) []string {
 	var settings struct{ Command string }
 	_ = run.Decode(&settings) // the short form is the command alone
-	script := strings.ReplaceAll(cmp.Or(settings.Command, run.Value), "\\\n", " ")
-	var words []string
-	for _, token := range shellToken().FindAllString(script+"\n", -1) {
-		endsCommand := len(token) == 1 && strings.Contains(";&|\n", token)
-		if !endsCommand {
-			words = append(words, shellQuotes().ReplaceAllString(token, "$1$2"))
-			continue
-		}
-		if slices.Contains(words, "plan") {
-			arguments = append(arguments, words...)
-		}
-		words = nil
+	arguments := pipeline.ArgumentsOf(s.Tree, cmp.Or(settings.Command, run.Value), "plan", environment)
+	for i, argument := range arguments {
+		arguments[i] = inTerraformsTerms(argument)
 	}
 	return arguments
 }

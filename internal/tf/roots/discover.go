@@ -15,6 +15,8 @@ type side struct {
 	*index
 	terragrunt []*terragruntUnit
 	projects   []project
+	// runs holds the pipelines' runs of Terraform, by folder.
+	runs map[string][]*run
 	// claimed holds the variable files that a tool or the config names.
 	claimed     map[string]bool
 	deployments []*deployment
@@ -61,13 +63,15 @@ func (s *side) findRoles(known roles) {
 	}
 	s.outlineTerragrunt(known)
 	s.readAtlantis()
+	s.readPipelines()
 }
 
 // isRoot reports whether Terraform is run in a folder, and not through Terragrunt.
 func (s *side) isRoot(dir string, known roles) bool {
 	target, _ := s.Resolve(dir)
 	stated, _ := s.Config.Deployments(dir)
-	isStated := len(stated) > 0 || slices.ContainsFunc(s.projects, func(p project) bool { return p.dir == dir })
+	isStated := len(stated) > 0 || slices.ContainsFunc(s.projects, func(p project) bool { return p.dir == dir }) ||
+		slices.ContainsFunc(s.runs[dir], (*run).applies)
 	switch {
 	case s.IsFile(path.Join(dir, "terragrunt.hcl")) && !known.shared[path.Join(dir, "terragrunt.hcl")], known.shared[dir]:
 		return false
@@ -82,16 +86,19 @@ func (s *side) isRoot(dir string, known roles) bool {
 
 func (s *side) addRoots(known roles) {
 	roots := slices.DeleteFunc(slices.Clone(s.dirs), func(dir string) bool { return !s.isRoot(dir, known) })
-	stated := map[string][]*deployment{}
+	stated, piped := map[string][]*deployment{}, map[string][]*deployment{}
 	for _, dir := range roots {
 		stated[dir] = s.declared(dir)
 		if stated[dir] == nil {
 			stated[dir] = s.inAtlantis(dir)
 		}
+		if stated[dir] == nil {
+			piped[dir] = s.inPipelines(dir)
+		}
 	}
 	files := s.assignVarFiles(roots)
 	for _, dir := range roots {
-		found := s.reconcile(stated[dir], s.byLayout(dir, files[dir]), files[dir])
+		found := s.reconcile(stated[dir], besideLayout(piped[dir], s.byLayout(dir, files[dir])), files[dir])
 		if len(found) == 1 {
 			found[0].name = dir
 		}
@@ -113,13 +120,8 @@ func (s *side) reconcile(stated, suggested []*deployment, unclaimed []string) []
 			return suggested
 		}
 	}
-	isOpen := slices.ContainsFunc(stated, func(d *deployment) bool { return d.root.Guessed })
 	for _, name := range unclaimed {
-		if isOpen {
-			s.doubtVarFile(name)
-		} else {
-			s.PassOver(name, "no deployment of its root module is given it")
-		}
+		s.doubtVarFile(name)
 	}
 	return stated
 }

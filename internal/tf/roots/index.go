@@ -1,13 +1,14 @@
 package roots
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
@@ -38,7 +39,7 @@ type summary struct {
 	variables map[string]bool
 	calls     []call
 
-	declaresGKE, namesGKE, hasBackend, readsFiles, usesWorkspace bool
+	declaresGKE, namesGKE, hasBackend, usesWorkspace bool
 }
 
 // call is a module block. Its source is as it is written, and "" if that is no string.
@@ -113,7 +114,7 @@ func (x *index) skimFolder(dir string) *folder {
 		}
 		f.calls = append(f.calls, s.calls...)
 		f.declaresGKE, f.hasBackend = f.declaresGKE || s.declaresGKE, f.hasBackend || s.hasBackend
-		f.readsFiles, f.usesWorkspace = f.readsFiles || s.readsFiles, f.usesWorkspace || s.usesWorkspace
+		f.usesWorkspace = f.usesWorkspace || s.usesWorkspace
 		if s.namesGKE {
 			x.PassOver(name, "its root module declares no cluster and no pool")
 		}
@@ -154,16 +155,15 @@ func (x *index) skim(name string) *summary {
 	return s
 }
 
+var workspaceReference = lazyregexp.New(`(terraform|tofu)\s*(\.\s*|\[\s*")(workspace|env)\b`)
+
+// usesWorkspace only decides whether workspaces are looked for. Where it misses, the workspace stays unknown.
+func usesWorkspace(text []byte) bool {
+	return krm.Words("workspace", ".env")(text) && workspaceReference().Match(text)
+}
+
 func summarise(text []byte, name string) *summary {
-	holds := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-	}
-	s := &summary{
-		variables:     map[string]bool{},
-		namesGKE:      holds(tfconfig.ClusterType, tfconfig.PoolType),
-		readsFiles:    holds("file(", "fileset(", "fileexists(", "filebase64", "filemd5(", "filesha"),
-		usesWorkspace: holds("terraform.workspace", "tofu.workspace", "terraform.env"),
-	}
+	s := &summary{variables: map[string]bool{}, namesGKE: krm.Words(tfconfig.ClusterType, tfconfig.PoolType)(text), usesWorkspace: usesWorkspace(text)}
 	outline := syntax.OutlineOf(text, name)
 	for variable := range outline.Attributes {
 		s.variables[variable] = false
@@ -187,8 +187,6 @@ func (s *summary) add(block *syntax.Outline) {
 	switch block.Type {
 	case "resource":
 		s.declaresGKE = s.declaresGKE || tfconfig.IsGKE(label)
-	case "data":
-		s.readsFiles = s.readsFiles || !strings.HasPrefix(label, "google_") && label != "terraform_remote_state"
 	case "variable":
 		_, hasDefault := block.Attributes["default"]
 		s.variables[label] = !hasDefault
@@ -203,25 +201,22 @@ func (s *summary) add(block *syntax.Outline) {
 type reach struct {
 	dirs, files []string
 	// mayHoldGKE is set by any module that is not in the repository, and suggestsGKE only by some.
-	mayHoldGKE, suggestsGKE   bool
-	readsFiles, usesWorkspace bool
-	// callsElsewhere means that it has modules that are not in the repository, which may read any document.
-	callsElsewhere bool
+	mayHoldGKE, suggestsGKE bool
+	usesWorkspace           bool
 	// open means that it has modules whose files are not known before it is evaluated.
 	open bool
 }
 
+// mayRead leaves it to evaluating to say which documents are read.
 func (r *reach) mayRead(name string) bool {
-	isDocument := !syntax.IsSource(name) && !terragrunt.IsConfig(name)
-	othersMayRead := r.callsElsewhere && r.suggestsGKE && path.Ext(name) != ".md"
-	return r.open || isDocument && (r.readsFiles || othersMayRead)
+	return r.open || !syntax.IsSource(name) && !terragrunt.IsConfig(name)
 }
 
 func (r *reach) add(other *reach) {
 	r.dirs, r.files = append(r.dirs, other.dirs...), append(r.files, other.files...)
 	r.mayHoldGKE, r.suggestsGKE = r.mayHoldGKE || other.mayHoldGKE, r.suggestsGKE || other.suggestsGKE
-	r.readsFiles, r.usesWorkspace = r.readsFiles || other.readsFiles, r.usesWorkspace || other.usesWorkspace
-	r.open, r.callsElsewhere = r.open || other.open, r.callsElsewhere || other.callsElsewhere
+	r.usesWorkspace = r.usesWorkspace || other.usesWorkspace
+	r.open = r.open || other.open
 }
 
 func (x *index) reach(root string) *reach {
@@ -231,11 +226,11 @@ func (x *index) reach(root string) *reach {
 	r := &reach{dirs: []string{root}}
 	for i := 0; i < len(r.dirs); i++ {
 		f := x.folder(r.dirs[i])
-		r.add(&reach{files: f.files, mayHoldGKE: f.declaresGKE, suggestsGKE: f.declaresGKE, readsFiles: f.readsFiles, usesWorkspace: f.usesWorkspace})
+		r.add(&reach{files: f.files, mayHoldGKE: f.declaresGKE, suggestsGKE: f.declaresGKE, usesWorkspace: f.usesWorkspace})
 		for _, c := range f.calls {
 			called := x.calledBy(r.dirs[i], c)
 			if len(called) == 0 {
-				r.add(&reach{mayHoldGKE: true, callsElsewhere: true, suggestsGKE: module.SuggestsGKE(c.source, c.name, c.arguments), open: c.isComputed()})
+				r.add(&reach{mayHoldGKE: true, suggestsGKE: signs.InModule(c.source, c.name, c.arguments), open: c.isComputed()})
 			}
 			for _, dir := range called {
 				if !slices.Contains(r.dirs, dir) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // pairUp finds each deployment at the other revision, and drops those that cannot hold GKE resources.
@@ -120,9 +121,14 @@ func countShared(a, b []string) int {
 	return count
 }
 
+// made evaluates the deployment by itself, once.
+func (d *deployment) made() *tfconfig.Config {
+	return unit.Memo(d.Revision, d, func() *tfconfig.Config { return d.evaluate(d.newSession(), d.dir, nil).Module })
+}
+
 // identities lists, in order, what the deployment makes in GKE.
 func (d *deployment) identities() []string {
-	made := d.evaluate(d.newSession(), d.dir, nil).Module
+	made := d.made()
 	var identities []string
 	for _, r := range made.Resources {
 		stated := func(name string) any { return firstNonNil(r.Attributes[name], r.Provider[name]) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
@@ -48,6 +49,9 @@ type deployment struct {
 	// upstream holds what the Terragrunt units that it depends on may read.
 	upstream *reach
 
+	// runs are the pipelines' commands that deploy it.
+	runs []*run
+
 	root module.Root
 	// prepare, if set, makes the root anew for each evaluation.
 	prepare func(*module.Session) (module.Root, *tfconfig.Fault)
@@ -77,7 +81,8 @@ func (r *renderer) Units(revision *unit.Revision) []*unit.Unit {
 		}
 		units = append(units, &unit.Unit{
 			Name: p.name, Dir: cmp.Or(p.head, p.base).dir, Rank: d.rank, Format: d.format, FoundBy: d.foundBy, Settings: d.settings,
-			Inputs: d.knownInputs(), MayRead: d.mayRead, Hints: d.hints, Render: render,
+			Inputs: d.knownInputs(), MayRead: d.mayRead, RecordsReads: true, Hints: d.hints,
+			Declaration: d.declaration(), DeclaredIn: d.declaredIn(), Render: render,
 		})
 	}
 	return units
@@ -130,6 +135,7 @@ func (p *pair) render(d *deployment, next *module.Evaluation) rendering {
 	if result.Module.Fault != nil && !p.suggestsGKE() {
 		result.Module = &tfconfig.Config{}
 	}
+	result.Assumed = append(result.Assumed, p.assumedOf(d)...)
 	return result
 }
 
@@ -147,7 +153,7 @@ func (p *pair) renderBase() *unit.Rendered {
 	if p.isUntouched(head.Inputs) {
 		same := *head.Module
 		same.Resources = slices.Clone(same.Resources)
-		return &unit.Rendered{Module: &same, Inputs: head.Inputs}
+		return &unit.Rendered{Module: &same, Inputs: head.Inputs, Assumed: head.Assumed}
 	}
 	return p.render(p.base, head.evaluation).Rendered
 }
@@ -155,7 +161,8 @@ func (p *pair) renderBase() *unit.Rendered {
 // isUntouched reports whether the base must evaluate to what the head did.
 func (p *pair) isUntouched(read []string) bool {
 	files := p.base.Comparison.Pair
-	isAlike := p.base.dir == p.head.dir && p.base.variant == p.head.variant && p.base.root.Workspace == p.head.root.Workspace
+	isAlike := p.base.dir == p.head.dir && p.base.variant == p.head.variant && p.base.root.Workspace == p.head.root.Workspace &&
+		jsontree.Equal(p.base.declaration(), p.head.declaration())
 	known := slices.Concat(p.base.knownInputs(), p.head.knownInputs(), read)
 	changesKnown := slices.ContainsFunc(known, files.Changed)
 	// A file that is gone may have been in a fileset, which the head's evaluation cannot tell.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/module"
@@ -112,9 +113,9 @@ func (s *side) reachOf(u *terragruntUnit) *reach {
 		outline := syntax.OutlineOf(text, u.file())
 		r.add(s.reach(u.Dir))
 		for _, block := range outline.Blocks {
-			r.suggestsGKE = r.suggestsGKE || module.SuggestsGKE(block.Attributes["source"], path.Base(u.Dir), nil)
+			r.suggestsGKE = r.suggestsGKE || signs.InModule(block.Attributes["source"], path.Base(u.Dir), nil)
 		}
-		r.suggestsGKE = r.suggestsGKE || module.SuggestsGKE("", path.Base(u.Dir), nil)
+		r.suggestsGKE = r.suggestsGKE || signs.InModule("", path.Base(u.Dir), nil)
 		r.mayHoldGKE = r.mayHoldGKE || r.suggestsGKE
 		return r
 	}
@@ -124,8 +125,8 @@ func (s *side) reachOf(u *terragruntUnit) *reach {
 	}
 	isElsewhere := root.Remote != "" || root.Dir != root.Runner.Dir && len(s.folder(root.Dir).files) == 0
 	if isElsewhere {
-		suggestsGKE := module.SuggestsGKE(cmp.Or(root.Remote, root.Dir), path.Base(u.Dir), inputNames(root))
-		r.add(&reach{mayHoldGKE: true, callsElsewhere: true, suggestsGKE: suggestsGKE})
+		suggestsGKE := signs.InModule(cmp.Or(root.Remote, root.Dir), path.Base(u.Dir), inputNames(root))
+		r.add(&reach{mayHoldGKE: true, suggestsGKE: suggestsGKE})
 	}
 	for _, generated := range root.Runner.Generated {
 		for _, block := range generated.File.Body.Blocks {

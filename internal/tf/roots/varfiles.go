@@ -45,6 +45,8 @@ func isShared(name string) bool {
 	return isCalled(name, sharedWords) && !isCalled(name, environmentWords)
 }
 
+func isExample(name string) bool { return isCalled(path.Base(name), exampleWords) }
+
 func (x *index) keysOf(file string) []string { return slices.Sorted(maps.Keys(x.skim(file).variables)) }
 
 // taken counts the keys of a variable file that a root module declares.
@@ -57,14 +59,6 @@ func (x *index) taken(file, root string) int {
 		}
 	}
 	return count
-}
-
-// isBackendFile reports whether a file is one for terraform init -backend-config. owner may be "".
-func (x *index) isBackendFile(file, owner string) bool {
-	keys := x.keysOf(file)
-	namesStore := slices.Contains(keys, "bucket") || slices.Contains(keys, "storage_account_name")
-	isTaken := owner != "" && x.taken(file, owner) == len(keys)
-	return slices.Contains(wordsOf(path.Base(file)), "backend") && !isTaken || namesStore && !isTaken && len(keys) <= 6
 }
 
 // ownerOf returns the nearest folder with source at or above a file, or "".
@@ -90,19 +84,21 @@ func (s *side) assignVarFiles(roots []string) map[string][]string {
 	for _, file := range open {
 		owner := s.ownerOf(file)
 		_, isRoot := slices.BinarySearch(roots, owner)
+		best := s.rootsDeclaringMost(file, roots)
 		switch {
-		case s.isBackendFile(file, owner):
-			s.PassOver(file, "it configures a backend, and sets no variable")
-		case isCalled(path.Base(file), exampleWords):
-			s.PassOver(file, "it is an example")
-		case isRoot && (s.taken(file, owner) > 0 || len(s.keysOf(file)) == 0):
+		case isRoot && (slices.Contains(best, owner) || len(s.keysOf(file)) == 0):
 			below[owner] = append(below[owner], file)
+		case isRoot && s.taken(file, owner) > 0:
+			for _, root := range s.rootsSharingFolder(file, owner, best) {
+				below[root] = append(below[root], file)
+			}
 		default:
 			for _, root := range s.rootsTaking(file, roots) {
 				away[root] = append(away[root], file)
 			}
 			s.doubtIfTerragruntMayTake(file)
 		}
+		s.doubtIfAnotherMayTake(file, owner, best, roots)
 	}
 	for root, files := range away {
 		for _, file := range files {
@@ -118,6 +114,64 @@ func (s *side) assignVarFiles(roots []string) map[string][]string {
 		below[root] = append(below[root], files...)
 	}
 	return below
+}
+
+// rootsDeclaringMost returns the root modules that declare the most of a file's keys, if any declares one.
+func (x *index) rootsDeclaringMost(file string, roots []string) (best []string) {
+	most := 1
+	for _, root := range roots {
+		switch taken := x.taken(file, root); {
+		case taken > most:
+			best, most = []string{root}, taken
+		case taken == most:
+			best = append(best, root)
+		}
+	}
+	return best
+}
+
+// rootsSharingFolder decides on a file that suits other roots better than the one above it. Those below that
+// root take it. Otherwise it stays, and its other keys are taken for slips.
+func (x *index) rootsSharingFolder(file, owner string, best []string) []string {
+	inner := slices.DeleteFunc(slices.Clone(best), func(root string) bool { return !source.Within(root, owner) })
+	if len(inner) == 0 || x.reach(owner).suggestsGKE && !slices.ContainsFunc(inner, func(root string) bool { return x.reach(root).suggestsGKE }) {
+		return []string{owner}
+	}
+	return inner
+}
+
+// doubtIfAnotherMayTake notes a changed file that sets variables of a root with GKE resources, in case no
+// deployment of one is given it. A file in another root's folder counts only for the roots below that, or that it suits better.
+func (x *index) doubtIfAnotherMayTake(file, owner string, best, roots []string) {
+	if !x.Comparison.Touches(file) {
+		return
+	}
+	_, hasRoot := slices.BinarySearch(roots, owner)
+	edited := x.editedKeys(file)
+	for _, root := range roots {
+		suitsBetter := slices.Contains(best, root) && !slices.Contains(best, owner)
+		isInReach := !hasRoot || source.Within(root, owner) || suitsBetter
+		isDeclared := func(key string) bool { _, found := x.folder(root).variables[key]; return found }
+		if isInReach && slices.ContainsFunc(edited, isDeclared) && x.reach(root).suggestsGKE {
+			x.doubtVarFile(file)
+		}
+	}
+}
+
+// editedKeys returns the keys of a variable file that the other revision does not give the same text.
+func (x *index) editedKeys(file string) []string {
+	texts := func(tree *source.Tree) map[string]string {
+		found := map[string]string{}
+		text, _ := x.loader.Store.Text(tree, file) // one that is absent or broken sets nothing
+		if parsed, fault := x.loader.Store.File(tree, file); fault == nil {
+			for key, attribute := range parsed.Body.Attributes {
+				found[key] = string(attribute.Expr.Range().SliceBytes(text))
+			}
+		}
+		return found
+	}
+	own, other := texts(x.Tree), texts(x.Other().Tree)
+	return slices.DeleteFunc(x.keysOf(file), func(key string) bool { return own[key] != "" && own[key] == other[key] })
 }
 
 // rootsTaking returns the root modules that a file away from all of them is meant for.
@@ -175,6 +229,9 @@ func (x *index) isLayer(root, file string, files []string) bool {
 func (x *index) arePartsOfOne(files []string) bool {
 	environments := 0
 	for i, file := range files {
+		if isExample(file) {
+			return len(files) == 1
+		}
 		if isCalled(path.Base(file), environmentWords) {
 			environments++
 		}
@@ -224,19 +281,26 @@ func (x *index) byLayout(root string, files []string) []*deployment {
 	for _, stack := range x.stacksOf(root, files) {
 		own := stack[len(stack)-1]
 		d := x.newDeployment(root, own, valuesIn(stack)...)
-		d.name, d.foundBy = own, "taken to be run with -var-file "+strings.Join(x.labels(stack), " and ")
-		d.root.Guessed = len(stack) > 1 || !source.Within(own, root)
-		if !source.Within(own, root) {
-			d.name = inWorkspace(root, stemOf(own))
-		}
+		d.name, d.foundBy = nameAfter(root, own), "taken to be run with -var-file "+strings.Join(x.labels(stack), " and ")
+		d.root.Guessed = len(stack) > 1 || !source.Within(own, root) || isExample(own)
 		found = append(found, d)
 	}
-	if len(found) == 0 || x.runsWithoutVarFile(root, found) {
+	// An example is planned like any other file, but does not stand for the real values.
+	real := slices.DeleteFunc(slices.Clone(found), func(d *deployment) bool { return isExample(d.variant) })
+	if len(real) == 0 || x.runsWithoutVarFile(root, real) {
 		plain := x.newDeployment(root, "")
 		plain.foundBy = "no other module calls it"
 		found = append(found, plain)
 	}
 	return found
+}
+
+// nameAfter returns the name of the deployment that a variable file makes of a root module.
+func nameAfter(root, file string) string {
+	if source.Within(file, root) {
+		return file
+	}
+	return inWorkspace(root, stemOf(file))
 }
 
 // runsWithoutVarFile reports whether the files that load themselves are a deployment beside the others. They

@@ -19,6 +19,7 @@ func (p *Paired) report(r *unit.Revision, findings ...plan.Finding) {
 
 // addGap records a gap of a unit, once for both revisions.
 func (p *Paired) addGap(m *match, gap plan.Gap) {
+	gap.SuggestsGKE = true
 	gap.Unit, m.gap = m.name, cmp.Or(m.gap, gap.Reason)
 	isSame := func(other plan.Gap) bool {
 		return other.Unit == gap.Unit && other.Resource == gap.Resource && other.Reason == gap.Reason

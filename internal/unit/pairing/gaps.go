@@ -47,10 +47,14 @@ func (p *Paired) reportObstacles(r *unit.Revision, m *match) {
 		return
 	}
 	for _, step := range own.result.Skipped {
-		// What is unseen and unchanged adds the same objects to both revisions, and alters none that are seen.
+		// A step that is skipped in the same way at both revisions cannot cause a difference.
 		isInert := step.Hides && slices.ContainsFunc(other.result.Skipped, step.Same)
-		if step.SuggestsGKE || !isInert && concernsGKE() {
+		switch {
+		case step.SuggestsGKE || step.Kind == plan.FetchFailed || !isInert && concernsGKE():
 			p.addGap(m, step)
+		case step.Kind == plan.NotRead && !isLint:
+			step.Unit = m.name
+			p.gaps = append(p.gaps, step)
 		}
 	}
 	for _, assumed := range own.result.Assumed {

@@ -17,6 +17,8 @@ import (
 type Paired struct {
 	*unit.Comparison
 	matches []*match
+	// narrow means that the units which the change does not touch are left out.
+	narrow bool
 	// leftOut counts the loose manifests that were not parsed.
 	leftOut int
 
@@ -39,7 +41,7 @@ func Render(c *unit.Comparison, found Found, narrow bool) *Paired {
 	for _, r := range c.Revisions() {
 		kubernetes[r] = slices.Concat(found.Kubernetes[r], remainder.Units[r])
 	}
-	p := &Paired{Comparison: c, matches: matchUp(c, kubernetes), leftOut: remainder.LeftOut}
+	p := &Paired{Comparison: c, matches: matchUp(c, kubernetes), narrow: narrow, leftOut: remainder.LeftOut}
 	parallel.Each(p.matches, func(_ int, m *match) { m.holds = p.holds(m) })
 	nameApart(p.matches)
 	for _, m := range matchUp(c, found.Terraform) {
@@ -94,6 +96,10 @@ func (p *Paired) render(wanted func(*match) bool) {
 	})
 	for _, m := range chosen {
 		m.isRendered = true
+		if m.touched && m.unit().RecordsReads {
+			m.touched = p.SurelyDiffers(m.base.unit, m.head.unit) || slices.ContainsFunc(m.inputs(), p.Touches)
+			m.isRendered = m.touched || !p.narrow
+		}
 		if !m.touched && m.base.unit != nil {
 			m.base.result, m.base.objects = m.head.result, m.head.objects
 		}

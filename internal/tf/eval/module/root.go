@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
@@ -226,7 +227,7 @@ func (e *Evaluation) setAside(err error) {
 	address := cmp.Or(e.root.Remote, e.root.Dir)
 	e.config.Opaque = []plan.Gap{{
 		Position: syntax.Position(e.root.Runner.At), Reason: err.Error(), Remedy: remedyFor(err),
-		Fingerprint: tfconfig.Fingerprint(value.ToTree(value.Derive("root", inputs...))), SuggestsGKE: declaresGKE || SuggestsGKE(address, path.Base(e.root.Runner.Dir), names),
+		Fingerprint: tfconfig.Fingerprint(value.ToTree(value.Derive("root", inputs...))), SuggestsGKE: declaresGKE || signs.InModule(address, path.Base(e.root.Runner.Dir), names),
 	}}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
@@ -33,6 +34,14 @@ type Values struct {
 	FromEnvironment bool
 
 	attributes hclsyntax.Attributes
+}
+
+// GivenAt returns one variable's value, as a line of a pipeline passes it.
+func GivenAt(name string, text cty.Value, at plan.Position) Values {
+	start := hcl.Pos{Line: at.Line, Column: 1}
+	place := hcl.Range{Filename: at.File, Start: start, End: start}
+	attribute := &hclsyntax.Attribute{Name: name, Expr: &hclsyntax.LiteralValueExpr{Val: text, SrcRange: place}, NameRange: place, SrcRange: place}
+	return Values{Object: cty.ObjectVal(map[string]cty.Value{name: text}), AsText: true, attributes: hclsyntax.Attributes{name: attribute}}
 }
 
 // LoadsItself reports whether Terraform reads a variable file in a root module without being told to.

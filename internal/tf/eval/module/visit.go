@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
@@ -102,7 +103,7 @@ func (s *scope) visitCall(call *block) {
 
 // visitUnread stands in for a module that cannot be read.
 func (s *scope) visitUnread(call *block, c *callee, x *expansion) {
-	suggestsGKE := SuggestsGKE(c.address, call.Labels[0], slices.Collect(maps.Keys(call.Body.Attributes)))
+	suggestsGKE := signs.InModule(c.address, call.Labels[0], slices.Collect(maps.Keys(call.Body.Attributes)))
 	for _, i := range x.instances {
 		address, inputs := call.address()+i.suffix, []any{value.ToTree(i.fingerprint())}
 		if x.unknown != nil {

@@ -1,5 +1,5 @@
-// Package coverage gives every file that differs between the revisions one of three states: planned,
-// irrelevant, or a gap.
+// Package coverage gives every file that differs between the revisions one of four states: planned, irrelevant,
+// unread, or a gap.
 package coverage
 
 import (
@@ -7,9 +7,9 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/config"
-	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
@@ -32,6 +32,8 @@ type Reader struct {
 	// AlsoRead are the files that rendering read besides the inputs.
 	AlsoRead []string
 	Touched  bool
+	// ConcernsGKE means that it holds clusters or pools, or looks as if it does.
+	ConcernsGKE, IsTerraform bool
 	// IsPlanned means that it was compared, and has to do with GKE.
 	IsPlanned bool
 	// Gap is why its plan is incomplete, or "".
@@ -55,12 +57,17 @@ type Ledger struct {
 	readBy map[string][]*Reader
 	// declaring holds the changed files in which some unit is declared.
 	declaring map[string]bool
+	sources   func() sources
+	// editedCommands are the effects that the pipelines have at only one revision.
+	editedCommands func() []effect
 }
 
 // New takes the configs as the base and the head have them.
 func New(c *unit.Comparison, readers Readers, oldConfig, cfg *config.Config) *Ledger {
 	l := &Ledger{Comparison: c, readers: readers, oldConfig: oldConfig, config: cfg}
 	l.readBy, l.declaring = map[string][]*Reader{}, map[string]bool{}
+	l.sources = sync.OnceValue(l.findSources)
+	l.editedCommands = sync.OnceValue(func() []effect { return l.compare(l.After.Pipelines().Commands, l.Before.Pipelines().Commands) })
 	for i := range readers.Units {
 		l.enter(&readers.Units[i])
 	}
@@ -93,7 +100,8 @@ func (l *Ledger) changedWithin(names []string) []string {
 	var changed []string
 	for _, name := range l.Touched(names) {
 		if !l.After.IsDir(name) && !l.Before.IsDir(name) {
-			changed = append(changed, name)
+			target, _ := l.After.Resolve(name) // the edit may be to what a link leads to
+			changed = append(changed, l.Touched([]string{name, cmp.Or(target, name)})...)
 			continue
 		}
 		for _, file := range l.Changes() {
@@ -104,9 +112,6 @@ func (l *Ledger) changedWithin(names []string) []string {
 	}
 	return changed
 }
-
-// suspicion is why a file may feed GKE unseen. Its zero value is none.
-type suspicion struct{ reason, remedy string }
 
 // Settle gives the change the state of each changed file, the gaps that follow, and what it changes of
 // gkeplan's own config.
@@ -123,21 +128,23 @@ func (l *Ledger) Settle(change *unit.Change) {
 	slices.Sort(names)
 	names = slices.Compact(names)
 
-	files, doubts := make([]plan.File, len(names)), make([]suspicion, len(names))
-	parallel.Each(names, func(i int, name string) { files[i], doubts[i] = l.stateOf(name) })
-	for i, doubt := range doubts {
-		if doubt.reason != "" {
-			files[i].State, files[i].Reason = plan.InGap, doubt.reason
-			change.Incomplete = append(change.Incomplete, plan.Gap{Position: plan.InFile(files[i].File), Reason: doubt.reason, Remedy: doubt.remedy})
+	files, gaps := make([]plan.File, len(names)), make([]*plan.Gap, len(names))
+	parallel.Each(names, func(i int, name string) { files[i], gaps[i] = l.stateOf(name) })
+	for i, gap := range gaps {
+		if gap != nil {
+			gap.Position = plan.InFile(files[i].File)
+			files[i].State, files[i].Reason = gap.State(), gap.Reason
+			change.Incomplete = append(change.Incomplete, *gap)
 		}
 	}
 	change.Coverage.Files = files
 }
 
-// stateOf returns a file's state, unless it has a suspicion that nothing has reported yet.
-func (l *Ledger) stateOf(name string) (plan.File, suspicion) {
+// stateOf returns what the units say of a file, and any gap that they have not reported.
+func (l *Ledger) stateOf(name string) (plan.File, *plan.Gap) {
 	file := plan.File{File: l.Label(name), State: plan.Irrelevant}
 	for _, reader := range l.readBy[name] {
+		file.ReadBy = append(file.ReadBy, reader.Name)
 		if reader.IsPlanned || reader.Gap != "" {
 			file.State, file.Units, file.Reason = plan.Planned, append(file.Units, reader.Name), cmp.Or(file.Reason, reader.Gap)
 		}
@@ -146,25 +153,75 @@ func (l *Ledger) stateOf(name string) (plan.File, suspicion) {
 	switch {
 	case file.Reason != "":
 		file.State = plan.InGap
-		return file, suspicion{}
+		return file, nil
 	case name == l.After.Config.Name || name == l.oldConfig.Name:
 		file.State = plan.Planned
-		return file, suspicion{}
+		return file, nil
 	case l.After.Config.Excludes(name) && len(file.Units) == 0:
 		file.Reason = "the config excludes it"
 		return file, l.newlyExcluded(name)
 	}
-	if doubt := cmp.Or(l.inAnotherTool(name), unparsedSync(l.After, name), l.drivesGKE(name), l.hclVariables(name)); doubt.reason != "" {
-		return file, doubt
+	c := l.openBoth(name)
+	if gap := l.evenIfRead(c); gap != nil || file.State == plan.Planned {
+		return file, gap
 	}
-	if file.State == plan.Planned {
-		return file, suspicion{}
+	note := cmp.Or(noteOn(l.After, name), noteOn(l.Before, name))
+	switch {
+	case len(file.ReadBy) > 0:
+		file.Reason = "it goes into " + file.ReadBy[0] + ", which holds no GKE resource"
+		return file, nil
+	case note != nil:
+		file.Reason = note.Reason
 	}
-	if readers := l.readBy[name]; len(readers) > 0 {
-		file.Reason = "it goes into " + readers[0].Name + ", which holds no GKE resource"
-		return file, l.feedsAnotherTool(name)
+	return file, l.ifNotRead(c, note != nil)
+}
+
+func noteOn(r *unit.Revision, name string) *plan.Gap {
+	if note, isNoted := r.NoteOn(name); isNoted {
+		return &note
 	}
-	return l.unread(file, name)
+	return nil
+}
+
+// evenIfRead tries each way in which a file can bear on GKE beside what a unit makes of it.
+func (l *Ledger) evenIfRead(c changed) *plan.Gap {
+	tests := []func(changed) *plan.Gap{
+		func(c changed) *plan.Gap { return c.first(inAnotherTool) },
+		func(c changed) *plan.Gap { return c.first(l.unparsedSync) },
+		l.editsCommand, l.editsIndirectBlock, l.feedsAnotherTool, l.notedGap,
+	}
+	for _, test := range tests {
+		if gap := test(c); gap != nil {
+			return gap
+		}
+	}
+	return nil
+}
+
+// notedGap returns what a format said of a file that no planned unit reads.
+func (l *Ledger) notedGap(c changed) *plan.Gap {
+	if slices.ContainsFunc(l.readBy[c.name()], func(reader *Reader) bool { return reader.IsPlanned }) {
+		return nil
+	}
+	for _, r := range l.Revisions() {
+		if note := noteOn(r, c.name()); note != nil && note.Kind != plan.NotDeployed {
+			return note
+		}
+	}
+	return nil
+}
+
+// ifNotRead tries each way in which a file that no unit reads can bear on GKE. If a tool's own rules leave it
+// out, what it declares is not deployed.
+func (l *Ledger) ifNotRead(c changed, isLeftOut bool) *plan.Gap {
+	declared := c.first(file.declaresGKE)
+	switch {
+	case declared != nil && isLeftOut:
+		return nil
+	case declared != nil:
+		return declared
+	}
+	return cmp.Or(l.deploysSource(c), c.first(chartValues), l.nearProgram(c))
 }
 
 func (l *Ledger) unreadable(name string) string {
@@ -174,42 +231,6 @@ func (l *Ledger) unreadable(name string) string {
 		}
 	}
 	return ""
-}
-
-// unread decides on a file that no unit reads.
-func (l *Ledger) unread(file plan.File, name string) (plan.File, suspicion) {
-	for _, r := range l.Revisions() {
-		note, isNoted := r.NoteOn(name)
-		if isNoted && note.Kind != plan.NotDeployed {
-			return file, suspicion{note.Reason, note.Remedy}
-		}
-		file.Reason = cmp.Or(file.Reason, note.Reason)
-	}
-	for _, r := range l.Revisions() {
-		if !r.IsFile(name) || isProse(name) {
-			continue
-		}
-		// A format that passed over a GKE object knew what it was doing.
-		if file.Reason != "" && (r.File(name).Mentions.Any(krm.GKE) || namesTerraformType(r.File(name).Text())) {
-			continue
-		}
-		if doubt := l.suspect(r, name); doubt.reason != "" {
-			return file, doubt
-		}
-	}
-	return file, suspicion{}
-}
-
-// suspect tries, in turn, each way in which an unread file can bear on GKE.
-func (l *Ledger) suspect(r *unit.Revision, name string) suspicion {
-	for _, test := range []func(*unit.Revision, string) suspicion{
-		declaresGKE, l.unfollowedSync, instanceOfAnotherTool, importedByProgram, inProgramProject, chartValues, l.templateVariables,
-	} {
-		if doubt := test(r, name); doubt.reason != "" {
-			return doubt
-		}
-	}
-	return suspicion{}
 }
 
 // PassedOver returns the head's files that look as if they concern GKE and that no unit reads.
@@ -235,19 +256,17 @@ func (l *Ledger) PassedOver() []plan.File {
 
 func (l *Ledger) whyPassedOver(name string, isRead bool) string {
 	r := l.After
-	if isProse(name) {
-		return ""
-	}
-	if reason := cmp.Or(l.unreadable(name), anotherTool(r, name).reason); reason != "" || isRead {
+	note, declared := noteOn(r, name), open(r, name).declaresGKE()
+	if reason := l.unreadable(name); reason != "" {
 		return reason
 	}
-	note, _ := r.NoteOn(name)
-	own := declaresGKE(r, name).reason
-	switch {
-	case own != "" && r.Config.Excludes(name):
+	switch sign := open(r, name).sign(); {
+	case isRead && (sign == nil || !sign.EvenIfRead):
+		return ""
+	case declared != nil && r.Config.Excludes(name):
 		return "the config excludes it"
-	case own != "" || note.Remedy != "":
-		return cmp.Or(note.Reason, own)
+	case note != nil && (declared != nil || note.Kind != plan.NotDeployed):
+		return note.Reason
 	}
-	return chartValues(r, name).reason
+	return cmp.Or(declared, chartValues(open(r, name)), &plan.Gap{}).Reason
 }
