@@ -46,6 +46,11 @@ func (p *kptPackage) results(result *plan.Plan, change *unit.Change) sdk.Results
 		entry.Severity, entry.Message = sdk.Warning, "[incomplete] "+strings.TrimPrefix(cmp.Or(gap.Resource, gap.File)+": "+gap.Reason, ": ")
 		findings = append(findings, entry)
 	}
+	for _, gap := range result.Unread {
+		entry := r.about(gap.Unit, gap.Resource, &plan.Position{})
+		entry.Severity, entry.Message = sdk.Info, "[unread] "+gap.File+": "+gap.Reason
+		findings = append(findings, entry)
+	}
 	for _, resource := range result.Resources {
 		if entry := r.resource(resource); !result.IsLint() && (resource.Action != plan.NoAction || len(resource.Calls) > 0) {
 			changes = append(changes, entry)

@@ -167,6 +167,10 @@ func (s *actionStep) withPathsFromRoot(result *plan.Plan) *plan.Plan {
 	for i := range rooted.Findings {
 		fromRoot(&rooted.Findings[i].File)
 	}
+	rooted.Unread = slices.Clone(result.Unread)
+	for i := range rooted.Unread {
+		fromRoot(&rooted.Unread[i].File)
+	}
 	for i := range rooted.Incomplete {
 		fromRoot(&rooted.Incomplete[i].File)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -24,12 +25,34 @@ type Repository struct {
 	URL string
 	// Ref is a branch, a tag or a commit, or "" for the default branch.
 	Ref string
+	// RefIs is set where the sync says what kind of ref that is.
+	RefIs RefKind
+	// IsMadeInCluster marks an artifact that a controller puts together, perhaps from this repository.
+	IsMadeInCluster bool
 	// NotGit marks a registry or a bucket.
 	NotGit bool
 	// Name stands for the URL where that is not known.
 	Name string
 	// Position is where the sync names it.
 	Position plan.Position
+}
+
+// RefKind says whether a ref moves when a change is merged into it.
+type RefKind int
+
+// The kinds.
+const (
+	AnyRef RefKind = iota
+	Branch
+	Pinned // a tag, a range of tags or a commit
+)
+
+var looksPinned = lazyregexp.New(`^([0-9a-f]{7,40}|.*\d+\.[\dx*]+.*)$`)
+
+// isPinned goes by the name of the ref where the sync does not say, as Argo CD's does not.
+func (r Repository) isPinned() bool {
+	isUnsaid := r.RefIs == AnyRef && !strings.HasPrefix(r.Ref, "refs/heads/")
+	return r.RefIs == Pinned || isUnsaid && (strings.HasPrefix(r.Ref, "refs/tags/") || looksPinned().MatchString(r.Ref))
 }
 
 type addressesKey struct{}
@@ -44,11 +67,11 @@ func (s *Scope) IsHere(repository Repository, dir string) bool {
 			addresses = append(addresses, c.Remotes()...)
 		}
 		for i, url := range addresses {
-			addresses[i] = address(url)
+			addresses[i] = fetch.Canonical(url)
 		}
 		return addresses
 	})
-	if slices.Contains(own, address(repository.URL)) {
+	if slices.Contains(own, fetch.Canonical(repository.URL)) {
 		return true
 	}
 	cannotTell := repository.URL == "" || len(own) == 0
@@ -57,21 +80,6 @@ func (s *Scope) IsHere(repository Repository, dir string) bool {
 
 func (s *Scope) existsAnywhere(dir string) bool {
 	return slices.ContainsFunc(s.Comparison.Revisions(), func(r *unit.Revision) bool { return r.IsDir(dir) })
-}
-
-var urlParts = lazyregexp.New(`^(?:[\w+]+://)?(?:[^/]*@)?(?:ssh\.|www\.)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
-
-// address reduces the HTTPS and SSH spellings of a repository to one.
-func address(url string) string {
-	found := urlParts().FindStringSubmatch(strings.ToLower(strings.TrimSpace(url)))
-	if found == nil {
-		return url
-	}
-	host, name := found[1], found[2]
-	if host == "dev.azure.com" { // whose two spellings have different paths
-		name = strings.Replace(strings.TrimPrefix(name, "v3/"), "/_git/", "/", 1)
-	}
-	return host + "/" + name
 }
 
 // Top returns the folder that stands for this repository's root. A copy without Git starts at the path
@@ -123,15 +131,13 @@ func (s *Scope) missingFolder(repository Repository, dir string) *unit.Unit {
 	return u
 }
 
-var pinned = lazyregexp.New(`^([0-9a-f]{7,40}|.*\d+\.[\dx*]+.*)$`)
-
 // AtRef qualifies a unit whose sync follows another ref of this repository than the usual branch.
 func (s *Scope) AtRef(repository Repository, u *unit.Unit) *unit.Unit {
 	ref := strings.TrimPrefix(repository.Ref, "refs/heads/")
-	if slices.Contains([]string{"", "HEAD", "main", "master"}, ref) {
+	if fetch.IsUsualBranch(ref) {
 		return u
 	}
-	if pinned().MatchString(ref) && len(s.Comparison.Touched(u.Inputs)) > 0 {
+	if repository.isPinned() && len(s.Comparison.Touched(u.Inputs)) > 0 {
 		s.node.heldBack = &unit.Cause{Position: repository.Position, Says: "the sync stays at " + ref + " until that is moved"}
 	}
 	return u.Then(func(result *unit.Rendered) {
@@ -153,12 +159,13 @@ func (s *Scope) Remote(repository Repository, dir string) unit.Remote {
 		return cache.Git(repository.URL, repository.Ref)
 	}
 	isLookalike := dir != "." && s.MentionsBelow(s.Name(dir)).Any(krm.GKE)
+	mayBeCopy := repository.IsMadeInCluster && s.MentionsBelow(s.Top()).Any(krm.GKE)
 	if isLookalike {
 		remote.Remedy = "If it is this repository, list its address under repositories in .gkeplan.yaml."
 	}
 	remote.SuggestsGKE = sync.OnceValue(func() bool {
-		byName := unit.NamesSuggestGKE(path.Base(name), path.Base(dir), path.Base(path.Dir(dir)), o.Name)
-		return isLookalike || byName || unit.TextSuggestsGKE([]byte(jsontree.Format(o.Value["spec"])))
+		names := strings.Join([]string{path.Base(name), path.Base(dir), path.Base(path.Dir(dir)), o.Name}, " ")
+		return isLookalike || mayBeCopy || signs.InSource(names, []byte(jsontree.Format(o.Value["spec"])))
 	})
 	return remote
 }

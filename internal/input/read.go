@@ -56,7 +56,7 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 		return nil, err
 	}
 	change := paired.Change()
-	change.Short = options.Short
+	change.Short, change.Coverage.Resolved = options.Short, c.Remote.Resolved()
 	if options.Short {
 		change.Widen = func(sharing []plan.Quota) (*unit.Change, error) {
 			c.Sharing = sharing

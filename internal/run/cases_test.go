@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,9 +33,13 @@ type recording struct {
 	}
 }
 
-// eachCase unpacks the cases of some folders, and decodes one of their JSON files.
-func eachCase[T any](t *testing.T, glob, answers string, test func(t *testing.T, dir string, want T)) {
-	files, _ := filepath.Glob("../../testdata/cases/" + glob + "/*.txtar")
+// eachCase unpacks the cases that have a JSON file of some name, and decodes it.
+func eachCase[T any](t *testing.T, answers string, test func(t *testing.T, dir string, want T)) {
+	files, _ := filepath.Glob("../../testdata/cases/*/*.txtar")
+	files = slices.DeleteFunc(files, func(file string) bool {
+		text, _ := os.ReadFile(file)
+		return !strings.Contains(string(text), "\n-- "+answers+" --\n")
+	})
 	if len(files) == 0 {
 		t.Fatal("no cases")
 	}
@@ -73,7 +78,7 @@ func mustPlan(t *testing.T, options run.Options) *plan.Plan {
 }
 
 func TestRecordedCalls(t *testing.T) {
-	eachCase(t, "[sfm]*", "expected.json", func(t *testing.T, dir string, want recording) {
+	eachCase(t, "expected.json", func(t *testing.T, dir string, want recording) {
 		options := run.Options{Dir: dir, Paths: []string{"head"}, Base: "base", Settings: config.Settings{ApplyMode: want.ApplyMode}}
 		if !want.NeedsLive {
 			checkRecording(t, mustPlan(t, options), want)

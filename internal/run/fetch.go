@@ -15,6 +15,7 @@ import (
 func (in *job) remote() *fetch.Cache {
 	allowed := in.trustedConfig().Fetching
 	options := fetch.Options{Dir: cacheDir(), Fetch: in.Fetch || allowed.Fetch, Hosts: allowed.FetchHosts, Progress: terminal()}
+	options.Own, options.Aliases = in.pair, in.config.Repositories
 	return fetch.Open(in.pair.Context(), options)
 }
 

@@ -63,7 +63,7 @@ func jsonWithoutSource(t *testing.T, result *plan.Plan) string {
 }
 
 func TestGKEAndItsSnapshotGiveTheLiveFilesPlan(t *testing.T) {
-	eachCase(t, "[sfm]*", "expected.json", func(t *testing.T, dir string, recorded recording) {
+	eachCase(t, "expected.json", func(t *testing.T, dir string, recorded recording) {
 		options := run.Options{Dir: dir, Paths: []string{"head"}, Base: "base", Settings: config.Settings{ApplyMode: recorded.ApplyMode}}
 		fromFile, fromGKE, fromSnapshot := options, options, options
 		fromFile.LiveFile = "live.json"

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -72,28 +70,14 @@ func (r *Revision) Fetched(remote Remote, describe func(*Revision) *Unit) *Unit 
 	return u
 }
 
-// Missing returns the obstacle of a source that the cache could not give.
+// Missing returns the gap of a source that the cache could not give.
 func (remote Remote) Missing(err error) plan.Gap {
 	remedy := "Run with --fetch."
 	if !errors.Is(err, fetch.ErrNotCached) {
 		remedy = fmt.Sprintf("It cannot be fetched: %v.", err)
 	}
 	return plan.Gap{
-		Position: remote.Position, Reason: remote.What + " is not in this repository", Fingerprint: remote.Version,
+		Kind: fetch.KindOf(err), Position: remote.Position, Reason: remote.What + " is not in this repository", Fingerprint: remote.Version,
 		Remedy: strings.TrimSpace(remedy + " " + remote.Remedy), Hides: true, SuggestsGKE: remote.SuggestsGKE(),
 	}
-}
-
-var (
-	gkeName = lazyregexp.New(`(?i)(^|[^a-z])(gke|kcc|cnrm|node[-_]?pools?|container[-_]?clusters?|config-control)([^a-z]|$)`)
-	gkeKey  = lazyregexp.New(`(?i)\b(machine_?type|(initial|min|max)_?node_?count|release_?channel|master_?authorized_?networks\w*|` +
-		`master_?ipv4_?cidr_?block|min_?master_?version|node_?locations|node_?pools)"?\s*[:=.\[]`)
-)
-
-// NamesSuggestGKE reports whether the name of a chart, a repository or a path looks as if it holds GKE objects.
-func NamesSuggestGKE(names ...string) bool { return slices.ContainsFunc(names, gkeName().MatchString) }
-
-// TextSuggestsGKE reports whether values or patches name a GKE kind, or set keys that only GKE has.
-func TextSuggestsGKE(text []byte) bool {
-	return krm.Words("ContainerCluster", "ContainerNodePool")(text) || gkeKey().Match(text)
 }

@@ -25,6 +25,10 @@ func (a *admitted) resolveReference(f *fieldengine.Field, ref jsontree.Object) a
 	if a.scope.objects[id] != nil {
 		return a.scope.valueOf(a.scope.objects[id])
 	}
+	// A target that the change brings into sight is taken to have existed elsewhere, as it is.
+	if head := a.scope.head; head != nil && head.objects[id] != nil && id.kind != clusterKind {
+		return head.valueOf(head.objects[id])
+	}
 	isKnown := !jsontree.HasUnknown(ref)
 	if isKnown {
 		a.reportMissing(f.Source+".name", id)

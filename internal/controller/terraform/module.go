@@ -72,7 +72,10 @@ func (d *deployment) opaqueGaps(base, head *tfconfig.Config) (gaps []plan.Gap) {
 		isHidden := func(text *tfconfig.Resource) bool { return jsontree.Within(text.Address, gap.Resource) }
 		holdsGKE := slices.ContainsFunc(base.Resources, isHidden) || slices.ContainsFunc(head.Resources, isHidden)
 		gap.SuggestsGKE = holdsGKE || old.SuggestsGKE || current.SuggestsGKE
-		if !gap.SuggestsGKE {
+		if old.Kind == plan.FetchFailed {
+			gap = old
+		}
+		if gap.IsUnread() && !d.compared {
 			continue
 		}
 		gap.Unit, gap.Reason = d.name, cmp.Or(gap.Resource, d.name)+" is not planned: "+gap.Reason

@@ -55,11 +55,15 @@ type artifact struct {
 	object *krm.Object
 }
 
+var refKinds = map[string]gitops.RefKind{
+	"digest": gitops.Pinned, "commit": gitops.Pinned, "semver": gitops.Pinned, "tag": gitops.Pinned, "branch": gitops.Branch,
+}
+
 func findSource(s *gitops.Scope, o *krm.Object, field string) artifact {
 	ref := jsontree.Child(o.Value, field)
 	kind, name := jsontree.String(ref, "kind"), jsontree.String(ref, "name")
 	found := artifact{object: s.Find(kind, cmp.Or(jsontree.String(ref, "namespace"), o.Namespace), name)}
-	found.Repository = gitops.Repository{Name: name, NotGit: kind != "GitRepository", Position: o.Locate(field)}
+	found.Repository = gitops.Repository{Name: name, NotGit: kind != "GitRepository", IsMadeInCluster: kind == "ExternalArtifact", Position: o.Locate(field)}
 	if found.object == nil {
 		return found
 	}
@@ -67,7 +71,10 @@ func findSource(s *gitops.Scope, o *krm.Object, field string) artifact {
 	found.URL = jsontree.String(spec, "url")
 	// The first that is given wins.
 	for _, key := range []string{"digest", "commit", "name", "semver", "tag", "branch"} {
-		found.Ref = cmp.Or(found.Ref, gitops.Text(jsontree.Get(spec, "ref."+key)))
+		if found.Ref = gitops.Text(jsontree.Get(spec, "ref."+key)); found.Ref != "" {
+			found.RefIs = refKinds[key]
+			break
+		}
 	}
 	return found
 }

@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
@@ -74,6 +75,9 @@ func readChart(r *unit.Revision, dir string, count *int) *chart {
 		}
 	}
 	c.inputs = slices.Concat(c.inputs, c.files, c.archives)
+	for _, file := range lockFiles {
+		c.inputs = append(c.inputs, path.Join(dir, file))
+	}
 	for _, subchart := range c.subcharts {
 		c.inputs, c.broken = append(c.inputs, subchart.inputs...), cmp.Or(c.broken, subchart.broken)
 	}
@@ -204,7 +208,7 @@ func (c *chart) mentions() krm.Mentions {
 		found |= subchart.mentions()
 	}
 	for _, dependency := range c.missing() {
-		if unit.NamesSuggestGKE(dependency.Name) || unit.TextSuggestsGKE(c.revision.File(path.Join(c.dir, valuesFile)).Text()) {
+		if signs.InSource(dependency.Name, c.revision.File(path.Join(c.dir, valuesFile)).Text()) {
 			found |= krm.GKE
 		}
 	}

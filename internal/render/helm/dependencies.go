@@ -2,13 +2,17 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"sigs.k8s.io/yaml"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -42,7 +46,30 @@ func (c *chart) remote(dependency *helmchart.Dependency) unit.Remote {
 	name := path.Join(c.dir, ChartFile)
 	before, _, _ := bytes.Cut(c.revision.File(name).Text(), []byte("name: "+dependency.Name+"\n"))
 	at := c.revision.Position(name, min(bytes.Count(before, []byte("\n"))+1, bytes.Count(c.revision.File(name).Text(), []byte("\n"))), 0)
-	return Reference{dependency.Repository, dependency.Name, dependency.Version}.remote(Release{File: name, Position: at})
+	return Reference{dependency.Repository, dependency.Name, c.versionOf(dependency)}.remote(Release{File: name, Position: at})
+}
+
+var lockFiles = []string{"Chart.lock", "requirements.lock"}
+
+// versionOf returns the version that helm dependency build takes: the locked one, if the constraint still allows it.
+func (c *chart) versionOf(dependency *helmchart.Dependency) string {
+	allowed, err := semver.NewConstraint(cmp.Or(dependency.Version, "*"))
+	if err != nil {
+		return dependency.Version
+	}
+	for _, file := range lockFiles {
+		var lock helmchart.Lock
+		_ = yaml.Unmarshal(c.revision.File(path.Join(c.dir, file)).Text(), &lock) // helm dependency update needs none
+		for _, locked := range lock.Dependencies {
+			if locked == nil || locked.Name != dependency.Name {
+				continue
+			}
+			if version, err := semver.NewVersion(locked.Version); err == nil && allowed.Check(version) {
+				return locked.Version
+			}
+		}
+	}
+	return dependency.Version
 }
 
 // standInForLacking gives a loaded chart an empty subchart for each that is missing, so that Helm itself
@@ -77,7 +104,7 @@ func (t *trial) noteLacking(loaded *helmchart.Chart, values jsontree.Object) {
 		own = maps.Clone(own)
 		delete(own, "global")
 		obstacle := missing.parent.remote(missing.dependency).Missing(t.absent[missing.dependency])
-		obstacle.SuggestsGKE = obstacle.SuggestsGKE || unit.TextSuggestsGKE([]byte(jsontree.Format(own)))
+		obstacle.SuggestsGKE = obstacle.SuggestsGKE || signs.InSource("", []byte(jsontree.Format(own)))
 		t.skipped = append(t.skipped, obstacle)
 	}
 }

@@ -157,7 +157,7 @@ func (each *install) unit(rendered *unit.Unit) *unit.Unit {
 		}
 	}
 	u.Name, u.Key, u.Qualifier, u.Rank = r.Label(each.chart), each.key, each.Name, unit.Package
-	if u.Elsewhere && u.Dir == "" {
+	if u.Dir == "" {
 		u.Name, u.Dir = "release "+each.Name, path.Dir(each.File)
 	}
 	u.FoundBy, u.Declaration = fmt.Sprintf("%s:%d installs it", each.Position.File, each.Position.Line), []any{each.given, strings.Join(options, " ")}

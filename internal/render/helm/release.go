@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/gitops/marks"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -42,14 +43,14 @@ func (release Release) inputs() []string {
 }
 
 func (release Release) suggestsGKE() bool {
-	return slices.ContainsFunc(release.Values, func(values *Values) bool { return unit.TextSuggestsGKE(values.text()) })
+	return slices.ContainsFunc(release.Values, func(values *Values) bool { return signs.InSource("", values.text()) })
 }
 
 // Local returns the unit of a release of the chart in a folder. It does not fill in the namespace, as
 // helm template does not.
 func Local(r *unit.Revision, dir string, release Release) *unit.Unit {
 	c := chartAt(r, dir)
-	u := &unit.Unit{Format: "helm", Dir: dir, Inputs: slices.Concat(c.inputs, release.inputs())}
+	u := &unit.Unit{Format: "helm", Dir: dir, Inputs: slices.Concat(c.inputs, release.inputs()), Elsewhere: c.anyMissing()}
 	u.Hint(func() krm.Mentions {
 		found := unit.Memo(r, mentionsKey(dir), c.mentions)
 		for _, values := range release.Values {
@@ -75,7 +76,7 @@ func (ref Reference) remote(release Release) unit.Remote {
 		Open: func(cache *fetch.Cache) (*source.Tree, error) {
 			return cache.Chart(ref.Repository, ref.Name, ref.Version)
 		},
-		SuggestsGKE: func() bool { return unit.NamesSuggestGKE(path.Base(ref.Name)) || release.suggestsGKE() },
+		SuggestsGKE: func() bool { return signs.InSource(path.Base(ref.Name), nil) || release.suggestsGKE() },
 	}
 }
 

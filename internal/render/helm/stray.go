@@ -60,7 +60,7 @@ func (c *chart) fits(r *unit.Revision, name string) bool {
 
 type strayKey string
 
-// strayValues returns the files outside its folder that look like values for a chart of GKE objects, and that no unit reads. One
+// strayValues returns the files outside all charts that look like values for a chart of GKE objects, and that no unit reads. One
 // that the change edits is left to the accounting.
 func strayValues(c *chart) []string {
 	r := c.revision
@@ -69,13 +69,22 @@ func strayValues(c *chart) []string {
 		for _, found := range r.Listing {
 			_, taken := r.TakenBy(found.Name)
 			isYAML := strings.HasSuffix(found.Name, ".yaml") || strings.HasSuffix(found.Name, ".yml")
-			isUnaccounted := !taken && !r.Comparison.Touches(found.Name) && !source.Within(found.Name, c.dir)
+			isUnaccounted := !taken && !r.Comparison.Touches(found.Name) && !liesInChart(r, found.Name)
 			if isYAML && isUnaccounted && c.fits(r, found.Name) {
 				names = append(names, found.Name)
 			}
 		}
 		return names
 	})
+}
+
+func liesInChart(r *unit.Revision, name string) bool {
+	for dir := name; dir != "."; {
+		if dir = path.Dir(dir); r.IsFile(path.Join(dir, ChartFile)) {
+			return true
+		}
+	}
+	return false
 }
 
 // ValuesFor returns the folder of a chart of GKE objects for which a file looks like values, or "".

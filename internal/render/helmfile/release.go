@@ -10,6 +10,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
@@ -237,7 +238,7 @@ func (s *state) unfollowed() *unit.Unit {
 	r, why := s.revision, *s.unknown
 	for _, name := range s.inputs {
 		text := r.File(name).Text()
-		why.SuggestsGKE = why.SuggestsGKE || unit.TextSuggestsGKE(text) || helm.NamesGKEChart(r, text)
+		why.SuggestsGKE = why.SuggestsGKE || signs.InSource("", text) || helm.NamesGKEChart(r, text)
 	}
 	u := unit.Hidden(why)
 	u.Name, u.Qualifier, u.Key = r.Label(s.name), s.environment, "helmfile "+s.name+" "+s.environment

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -89,18 +90,16 @@ func isRemote(entry string) bool {
 }
 
 func (k *kustomization) inflateBase(entry string) {
-	address, query, _ := strings.Cut(entry, "?")
+	address, _, _ := strings.Cut(entry, "?")
 	if krm.IsManifest(address) {
 		k.skip(entry, true, "the remote file "+secret.Address(entry)+" was not fetched")
 		return
 	}
-	options, _ := url.ParseQuery(query)
-	ref := cmp.Or(options.Get("ref"), options.Get("version"))
-	repository, dir := splitRepository(address)
+	repository, dir, ref := splitBase(entry)
 	remote := unit.Remote{
 		What: "the base " + secret.Address(entry), Version: ref, File: k.name, Position: k.place(entry),
 		Open:        func(cache *fetch.Cache) (*source.Tree, error) { return cache.Git(repository, ref) },
-		SuggestsGKE: func() bool { return unit.NamesSuggestGKE(path.Base(repository), dir) },
+		SuggestsGKE: func() bool { return signs.InSource(path.Base(repository)+" "+dir, nil) },
 	}
 	k.inflate(k.revision.Fetched(remote, func(other *unit.Revision) *unit.Unit {
 		if In(other.Tree, dir) == "" {
@@ -108,6 +107,25 @@ func (k *kustomization) inflateBase(entry string) {
 		}
 		return Build(other, dir, Edits{})
 	}))
+}
+
+func splitBase(entry string) (repository, dir, ref string) {
+	address, query, _ := strings.Cut(entry, "?")
+	options, _ := url.ParseQuery(query)
+	repository, dir = splitRepository(address)
+	return repository, dir, cmp.Or(options.Get("ref"), options.Get("version"))
+}
+
+// inRepository returns an entry as a relative path, if it names a folder of this repository at its usual branch.
+func (k *kustomization) inRepository(entry string) string {
+	if !isRemote(entry) || k.revision.IsForeign() {
+		return entry
+	}
+	repository, dir, ref := splitBase(entry)
+	if !k.revision.Comparison.Remote.FollowsChange(repository, ref) || !k.revision.IsDir(dir) {
+		return entry
+	}
+	return source.Relative(k.dir, dir)
 }
 
 // remoteBase matches the ways in which an address marks the end of its repository, the surest first.

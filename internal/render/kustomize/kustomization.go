@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/gkeplan/gkeplan/internal/coverage/signs"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
@@ -92,9 +93,13 @@ func (k *kustomization) fail(entry, format string, args ...any) {
 const renderYourself = "Plan the output of kustomize build instead."
 
 func (k *kustomization) skip(entry string, hides bool, what string) {
+	kind := plan.NotFollowed
+	if isRemote(entry) {
+		kind = plan.NotRead
+	}
 	k.skipped = append(k.skipped, plan.Gap{
-		Position: k.place(entry), Reason: what, Remedy: renderYourself, Fingerprint: entry,
-		Hides: hides, SuggestsGKE: hides && unit.NamesSuggestGKE(path.Base(entry)),
+		Kind: kind, Position: k.place(entry), Reason: what, Remedy: renderYourself, Fingerprint: entry,
+		Hides: hides, SuggestsGKE: hides && signs.InSource(path.Base(entry), nil),
 	})
 }
 
@@ -121,6 +126,7 @@ func (k *kustomization) local(entry string) string {
 func (k *kustomization) localEntries(entries []string, areComponents bool) []string {
 	var kept []string
 	for _, entry := range entries {
+		entry = k.inRepository(entry)
 		r, name := k.revision, path.Join(k.dir, entry)
 		isDir := r.IsDir(name)
 		switch {

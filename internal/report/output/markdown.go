@@ -28,6 +28,7 @@ func (v *view) markdown(limits limits) string {
 	w.writeVerdict()
 	w.writeCuts()
 	w.writeGaps()
+	w.WriteString(unless(v.unread.isEmpty() || limits.gaps == 0, "\n"+w.inline(v.unread)+"\n"))
 	for _, group := range first(v.findings, limits.lines) {
 		w.writeFinding(group, true)
 	}
@@ -92,7 +93,11 @@ func fold(summary, content string) string {
 func (w *markdownWriter) writeVerdict() {
 	v := w.verdict
 	facts := join(" · ", slices.Concat(each(v.alarms, strong), each(v.notes, own))...)
-	w.WriteString("## " + v.tone.icon("✅ ") + v.headline + "\n" + unless(facts.isEmpty(), "\n"+w.inline(facts)+"\n"))
+	calmIcon := "✅ "
+	if v.isQualified {
+		calmIcon = "ℹ️ "
+	}
+	w.WriteString("## " + v.tone.icon(calmIcon) + v.headline + "\n" + unless(facts.isEmpty(), "\n"+w.inline(facts)+"\n"))
 }
 
 func (w *markdownWriter) writeGaps() {

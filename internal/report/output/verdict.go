@@ -11,6 +11,8 @@ import (
 type verdict struct {
 	tone     tone
 	headline string
+	// isQualified means that something was not read, so that the headline earns no green tick.
+	isQualified bool
 	// alarms are the reasons to look closer, worst first.
 	alarms []string
 	// notes are the other facts.
@@ -61,6 +63,9 @@ func (v *verdict) setHeadline(p *plan.Plan, title string, counts []string, nothi
 		v.headline, v.tone = title+"no GKE resource found", max(v.tone, caution)
 	default:
 		v.headline = title + nothing
+	}
+	if len(p.Unread) > 0 && isWhole(p) {
+		v.headline, v.isQualified = v.headline+" in what was read", true
 	}
 }
 

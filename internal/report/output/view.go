@@ -18,6 +18,7 @@ import (
 type view struct {
 	verdict verdict
 	gaps    []gapGroup
+	unread  phrase
 	// findings are in the open, and notices and preexisting ones are folded away.
 	findings, notices, preexisting []findingGroup
 	// advice is what to do next, or what was done.
@@ -37,10 +38,11 @@ func newView(p *plan.Plan, everything bool) *view {
 	v := &view{
 		verdict:     judge(p),
 		gaps:        groupGaps(p.Incomplete, names),
+		unread:      unreadLine(p.Unread),
 		preexisting: groupFindings(old, names, everything),
 		advice:      advise(p, fresh),
 		requests:    requestsOf(resources, names),
-		basis:       slices.Concat(comparison(p), unexamined(p.Unexamined)),
+		basis:       slices.Concat(comparison(p), unexamined(p.Unexamined), resolved(p.Resolved)),
 	}
 	v.findings = groupFindings(fresh, names, everything)
 	if p.IsLint() {

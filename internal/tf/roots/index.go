@@ -256,6 +256,9 @@ func (x *index) calledBy(dir string, c call) []string {
 	if c.isComputed() && !module.IsLocal(c.source) {
 		addresses = x.pathsIn(dir)
 	}
+	if own, isHere := x.loader.Remote.ModuleInRepository(c.source); isHere {
+		addresses = []string{"./" + source.Relative(dir, own)}
+	}
 	var called []string
 	for _, address := range addresses {
 		if !module.IsLocal(address) {

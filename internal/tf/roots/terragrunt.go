@@ -123,6 +123,9 @@ func (s *side) reachOf(u *terragruntUnit) *reach {
 	if root.Remote == "" && root.Dir != root.Runner.Dir {
 		r.add(s.reach(root.Dir))
 	}
+	if own, isHere := s.loader.Remote.ModuleInRepository(root.Remote); isHere {
+		r.add(s.reach(own))
+	}
 	isElsewhere := root.Remote != "" || root.Dir != root.Runner.Dir && len(s.folder(root.Dir).files) == 0
 	if isElsewhere {
 		suggestsGKE := signs.InModule(cmp.Or(root.Remote, root.Dir), path.Base(u.Dir), inputNames(root))

@@ -28,6 +28,8 @@ const (
 type contents struct {
 	files map[string][]byte
 	links map[string]string
+	// version is kept as the comment of the packed files.
+	version string
 	// size counts bytes up to limit.
 	size, limit int64
 }
@@ -202,7 +204,7 @@ func (c *contents) pack(stripsTop bool) ([]byte, error) {
 			return nil, err
 		}
 	}
-	err = archive.Close()
+	err = errors.Join(archive.SetComment(c.version), archive.Close())
 	return packed.Bytes(), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,6 +47,7 @@ func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
 	label := secret.Address(repository) + "/" + name + "@" + cmp.Or(version, "*")
 	return c.tree(entry{
 		key: fmt.Sprintf("chart %q %q %q", repository, name, version), label: label, moves: notExact != nil,
+		opened: func(found string) { c.NoteResolved(name, version, found) },
 		download: func(ctx context.Context) ([]byte, error) {
 			archive, digest, err := download(ctx, repository, name, version)
 			if err != nil {
@@ -59,9 +61,21 @@ func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
 			if err != nil {
 				return nil, err
 			}
+			files.version = chartVersion(files)
 			return files.pack(true)
 		},
 	})
+}
+
+// chartVersion returns what a chart's own Chart.yaml says, or "".
+func chartVersion(files *contents) string {
+	var metadata struct{ Version string }
+	for name, data := range files.files {
+		if isOwn, _ := path.Match("*/Chart.yaml", name); isOwn {
+			_ = yaml.Unmarshal(data, &metadata) // rendering reports a fault
+		}
+	}
+	return fmt.Sprintf("%.100s", metadata.Version)
 }
 
 // newest returns the index of the highest version that a constraint allows.

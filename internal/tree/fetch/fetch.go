@@ -19,15 +19,34 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // ErrNotCached is why a source cannot be read where fetching is off.
 var ErrNotCached = errors.New("it is not in the cache: run with --fetch")
+
+// failure is the error of a download that was tried. That of an address which may not be asked is a refusal.
+type (
+	failure struct{ error }
+	refusal struct{ error }
+)
+
+func (f failure) Unwrap() error { return f.error }
+
+// KindOf returns the kind of gap that an error of the cache leads to.
+func KindOf(err error) plan.GapKind {
+	_, isFailure := errors.AsType[failure](err)
+	if _, isRefusal := errors.AsType[refusal](err); isFailure && !isRefusal {
+		return plan.FetchFailed
+	}
+	return plan.NotRead
+}
 
 // The default limits.
 const (
@@ -51,6 +70,9 @@ type Options struct {
 	// Timeout and MaxSize bound each download. Zero means the default.
 	Timeout time.Duration
 	MaxSize int64
+	// Own is the repository that is planned, or nil, and Aliases are its addresses besides its remotes.
+	Own     *source.Pair
+	Aliases []string
 	// Transport, if not nil, replaces the default one.
 	Transport http.RoundTripper
 }
@@ -62,14 +84,26 @@ type Cache struct {
 	ctx     context.Context
 	// entries and trees hold what has been asked for, so that a run sees one state of each source.
 	entries, trees sync.Map
-	downloads      atomic.Int32
-	progress       sync.Mutex
+	// resolved holds each plan.Resolved.
+	resolved     sync.Map
+	ownAddresses func() []string
+	downloads    atomic.Int32
+	progress     sync.Mutex
 }
 
 // Open touches neither the disk nor the network.
 func Open(ctx context.Context, options Options) *Cache {
 	options.Timeout, options.MaxSize = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.MaxSize, defaultMaxSize)
-	return &Cache{options: options, ctx: ctx}
+	ownAddresses := sync.OnceValue(func() (addresses []string) {
+		if options.Own == nil || !options.Own.InRepository() {
+			return nil
+		}
+		for _, address := range slices.Concat(options.Aliases, options.Own.Remotes()) {
+			addresses = append(addresses, Canonical(address))
+		}
+		return addresses
+	})
+	return &Cache{options: options, ctx: ctx, ownAddresses: ownAddresses}
 }
 
 // entry is one file of the cache.
@@ -77,7 +111,9 @@ type entry struct {
 	// key says what it holds, and label says so to the user.
 	key, label string
 	// moves means that the same key may give something else tomorrow, as a branch does.
-	moves    bool
+	moves bool
+	// opened, if not nil, is given the version that its files have as their comment.
+	opened   func(version string)
 	download func(ctx context.Context) ([]byte, error)
 }
 
@@ -99,7 +135,11 @@ func (c *Cache) get(e entry) ([]byte, error) {
 		case !c.options.Fetch:
 			return nil, ErrNotCached
 		}
-		return c.fill(e)
+		data, err = c.fill(e)
+		if err != nil {
+			return nil, failure{err}
+		}
+		return data, nil
 	})
 }
 
@@ -203,6 +243,9 @@ func (c *Cache) tree(e entry) (*source.Tree, error) {
 		files, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 		if err != nil {
 			return nil, err
+		}
+		if e.opened != nil {
+			e.opened(files.Comment)
 		}
 		return source.FromFS(files, e.label), nil
 	})

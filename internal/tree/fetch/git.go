@@ -17,6 +17,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
+	"github.com/gkeplan/gkeplan/internal/tree/history"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -59,9 +60,24 @@ func (c *Cache) Git(address, ref string) (*source.Tree, error) {
 		return nil, fmt.Errorf("%.100q is not the name of a branch, a tag or a commit", ref)
 	}
 	name := strings.TrimSuffix(remote.Host+remote.Path, ".git")
+	opened := func(commit string) {
+		if !releaseNumber().MatchString(ref) && !strings.HasPrefix(commit, ref) {
+			c.NoteResolved(name, ref, history.Short(commit))
+		}
+	}
+	if c.isOwn(address) {
+		tree, err := once(&c.trees, "own "+ref, func() (*source.Tree, error) {
+			tree, commit, err := c.options.Own.At(ref, name+"@"+ref)
+			opened(commit)
+			return tree, err
+		})
+		if err == nil { // a shallow clone may lack the ref
+			return tree, nil
+		}
+	}
 	at := func(fullRef string, moves bool) (*source.Tree, error) {
 		return c.tree(entry{
-			key: fmt.Sprintf("git %s %q %q", remote.Scheme, name, fullRef), label: name + "@" + ref, moves: moves,
+			key: fmt.Sprintf("git %s %q %q", remote.Scheme, name, fullRef), label: name + "@" + ref, moves: moves, opened: opened,
 			download: func(ctx context.Context) ([]byte, error) { return c.clone(ctx, remote, fullRef) },
 		})
 	}
@@ -113,6 +129,8 @@ func (c *Cache) clone(ctx context.Context, remote *url.URL, ref string) ([]byte,
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	files := newContents(c.options.MaxSize)
+	id, _ := git(ctx, dir, "rev-parse", "--verify", commit+"^{commit}").Output() // export reports a commit that is not there
+	files.version = strings.TrimSpace(string(id))
 	err = export(ctx, dir, commit, files)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)

@@ -30,7 +30,7 @@ var publicHosts = []string{terraformRegistry, tofuRegistry, "github.com", "api.g
 // check says why an address may not be asked.
 func (c *Cache) check(address *url.URL) error {
 	if address.Scheme != "https" {
-		return fmt.Errorf("only HTTPS is fetched, and not %.20q", address.Scheme)
+		return refusal{fmt.Errorf("only HTTPS is fetched, and not %.20q", address.Scheme)}
 	}
 	host := plainHost(address.Host)
 	allows := func(pattern string) bool {
@@ -38,7 +38,7 @@ func (c *Cache) check(address *url.URL) error {
 		return host == domain || isWild && strings.HasSuffix(host, domain)
 	}
 	if !slices.ContainsFunc(publicHosts, allows) && !slices.ContainsFunc(c.options.Hosts, allows) {
-		return fmt.Errorf("the host %.100q is not allowed: add it to fetchHosts in .gkeplan.yaml on the base branch", host)
+		return refusal{fmt.Errorf("the host %.100q is not allowed: add it to fetchHosts in .gkeplan.yaml on the base branch", host)}
 	}
 	return nil
 }

@@ -58,12 +58,6 @@ func (a address) registry() (host, name string) {
 	return strings.ToLower(cmp.Or(match[1], terraformRegistry)), match[2]
 }
 
-// IsPublicRegistry reports whether a module's source is in Terraform's or OpenTofu's own registry.
-func IsPublicRegistry(text string) bool {
-	host, _ := parseAddress(text).registry()
-	return host == terraformRegistry || host == tofuRegistry
-}
-
 // Module returns the package that holds a Terraform module, and the module's folder in it. The constraint
 // is for a registry's.
 func (c *Cache) Module(text, constraint string) (tree *source.Tree, dir string, err error) {
@@ -98,15 +92,19 @@ func expandStar(tree *source.Tree, dir string) string {
 
 var errUnsupported = errors.New("only registries, Git repositories and archives over HTTPS are fetched: run terraform init")
 
-func (c *Cache) modulePackage(a *address) (*source.Tree, error) {
+// isGit also takes the folder out of a short address such as github.com/acme/modules/gke.
+func (a *address) isGit() bool {
 	parts := strings.SplitN(a.location, "/", 4)
 	isShorthand := slices.Contains(gitHosts, parts[0]) && len(parts) >= 3
 	if isShorthand && len(parts) == 4 && parts[0] != "gitlab.com" {
 		a.location, a.dir = strings.Join(parts[:3], "/"), path.Join(parts[3], a.dir)
 	}
-	isGit := a.getter == "git" || isShorthand || scpAddress().MatchString(a.location) || strings.HasSuffix(a.location, ".git")
+	return a.getter == "git" || isShorthand || scpAddress().MatchString(a.location) || strings.HasSuffix(a.location, ".git")
+}
+
+func (c *Cache) modulePackage(a *address) (*source.Tree, error) {
 	switch {
-	case isGit:
+	case a.isGit():
 		return c.Git(a.location, a.query.Get("ref"))
 	case a.getter != "" && a.getter != "https" || !strings.HasPrefix(a.location, "http"):
 		return nil, errUnsupported
@@ -135,6 +133,7 @@ func (c *Cache) locate(host, name, constraint string) (string, error) {
 			return "", err
 		}
 		release = string(chosen)
+		c.NoteResolved(name, constraint, release)
 	}
 	// A private registry may answer with an address that soon expires.
 	location, err := c.get(entry{

@@ -7,7 +7,7 @@ import (
 )
 
 // untracked returns a test for what the work tree holds but no revision would: ignored files, and other
-// checkouts inside this one. Git is asked only if there is a .gitignore to apply.
+// checkouts inside this one.
 func (p *Pair) untracked() func(string, kind) bool {
 	disk := p.Head
 	ignored := sync.OnceValue(func() map[string]bool {
@@ -15,25 +15,15 @@ func (p *Pair) untracked() func(string, kind) bool {
 		names, _ := p.repository.names("--others", "--ignored", "--exclude-standard", "--directory")
 		return names
 	})
+	p.background.Go(func() { ignored() })
 	submodules, _ := disk.Read(".gitmodules")
 	return func(name string, kind kind) bool {
-		if p.hasIgnoreRules(path.Dir(name)) && ignored()[name] {
+		if ignored()[name] {
 			return true
 		}
 		isCheckout := kind != file && isRepository(p.DiskPath(name))
 		return isCheckout && !listsSubmodule(submodules, name) && !p.isSubmodule(name)
 	}
-}
-
-func (p *Pair) hasIgnoreRules(dir string) bool {
-	known, isKnown := p.ignoreRules.Load(dir)
-	if isKnown {
-		return known.(bool)
-	}
-	inherited := dir != "." && p.hasIgnoreRules(path.Dir(dir))
-	hasRules := inherited || p.WorkTree().IsFile(child(dir, ".gitignore"))
-	p.ignoreRules.Store(dir, hasRules)
-	return hasRules
 }
 
 // isSubmodule knows nested submodules too, which the root's .gitmodules does not list.

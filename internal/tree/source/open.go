@@ -46,7 +46,7 @@ func Open(ctx context.Context, options Options) (*Pair, error) {
 		return nil, fmt.Errorf("cannot use the working directory: %w", err)
 	}
 	p := &Pair{BaseName: options.Base, ctx: ctx, cwd: cwd,
-		differences: &differences{}, ignoreRules: &sync.Map{}, background: &sync.WaitGroup{}}
+		differences: &differences{}, background: &sync.WaitGroup{}}
 	if err := p.open(options); err != nil {
 		p.Close()
 		return nil, err
@@ -72,7 +72,25 @@ func (p *Pair) open(options Options) (err error) {
 	} else if err := p.openBase(options); err != nil {
 		return err
 	}
+	p.keepRetargetedLinks(options.Paths)
 	return p.checkPaths()
+}
+
+// keepRetargetedLinks leaves a path as it was typed if it is a link that the change points elsewhere, so that each
+// revision follows its own.
+func (p *Pair) keepRetargetedLinks(paths []string) {
+	if p.Base == nil {
+		return
+	}
+	for _, typed := range paths {
+		name := p.Name(typed)
+		before, after := p.Base.lookUp(name), p.Head.lookUp(name)
+		i := slices.Index(p.Head.Paths, after.Target)
+		if name != "" && i >= 0 && p.wasTracked(name) && before.Target != after.Target {
+			p.Head.Paths[i] = name
+			p.Base.Paths = p.Head.Paths
+		}
+	}
 }
 
 // openHead finds the root, and makes the head the files on disk.

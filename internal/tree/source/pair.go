@@ -34,8 +34,6 @@ type Pair struct {
 	workTree    *Tree
 	blindspots  []plan.Gap
 	differences *differences
-	// ignoreRules tells of each folder whether a .gitignore applies to it.
-	ignoreRules *sync.Map
 	background  *sync.WaitGroup
 }
 

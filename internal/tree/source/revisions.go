@@ -173,3 +173,16 @@ func inBackground[T any](job func() (T, error)) func() (T, error) {
 		return result, err
 	}
 }
+
+// At returns the repository's files at a tag, a branch or a commit, with that commit. They are shown below a label.
+func (p *Pair) At(ref, label string) (tree *Tree, commit string, err error) {
+	for _, name := range []string{"refs/tags/" + ref, "refs/remotes/origin/" + ref, ref} {
+		if commit, _ = p.repository.object(name, "commit"); commit == "" {
+			continue
+		}
+		entries, err := p.repository.listRevision(commit)
+		display := func(name string) string { return label + "/" + name }
+		return &Tree{Paths: []string{"."}, store: storeOf(p.repository, entries, nil), display: display}, commit, err
+	}
+	return nil, "", errNoRevision
+}

@@ -79,11 +79,12 @@ func (s *scope) load(c *callee, call *block) error {
 }
 
 func (s *scope) remote(key string, c *callee) (folder, error) {
+	_, followsChange := s.loader.Remote.ModuleInRepository(c.address)
 	at, isInstalled := s.installed(key, c.address, c.version)
-	if isInstalled {
+	if isInstalled && !followsChange {
 		return at, nil
 	}
-	return s.loader.fetched(c.address, c.version)
+	return s.fetched(c.address, c.version)
 }
 
 // enter returns the scope of one instance of a call, or nil if its module cannot be read.

@@ -74,9 +74,12 @@ var (
 	errUnknownSource = errors.New("the module's source cannot be evaluated")
 )
 
-// fetched returns a module from the cache.
-func (l *Loader) fetched(address, constraint string) (folder, error) {
-	tree, dir, err := l.Remote.Module(address, constraint)
+// fetched returns a module from the cache, or from the repository if that is what the address names.
+func (e *Evaluation) fetched(address, constraint string) (folder, error) {
+	if dir, isHere := e.loader.Remote.ModuleInRepository(address); isHere {
+		return folder{tree: e.Disk.Repository(), dir: dir}, nil
+	}
+	tree, dir, err := e.loader.Remote.Module(address, constraint)
 	if err != nil {
 		return folder{}, fmt.Errorf("%s cannot be read: %w", strings.TrimSpace(secret.Address(address)+" "+constraint), err)
 	}
@@ -104,6 +107,7 @@ func (e *Evaluation) installed(key, address, constraint string) (folder, bool) {
 	if i < 0 {
 		return folder{}, false
 	}
+	e.loader.Remote.NoteResolved(secret.Address(address), constraint, all[i].Version)
 	return folder{tree: e.loader.WorkTree, dir: LocalDir(e.root.InstallDir, all[i].Dir), foreign: true}, true
 }
 

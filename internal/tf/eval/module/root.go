@@ -20,6 +20,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -139,7 +140,7 @@ func (e *Evaluation) rootFolder() (folder, error) {
 		return folder{}, errUnknownSource
 	}
 	if e.root.Remote != "" {
-		return e.loader.fetched(e.root.Remote, "")
+		return e.fetched(e.root.Remote, "")
 	}
 	at := folder{tree: e.Disk.Repository(), dir: e.root.Dir}
 	if e.root.Runner != nil && e.root.Runner.Dir != at.dir && len(SourcesIn(at.tree, at.dir)) == 0 {
@@ -226,7 +227,7 @@ func (e *Evaluation) setAside(err error) {
 	}
 	address := cmp.Or(e.root.Remote, e.root.Dir)
 	e.config.Opaque = []plan.Gap{{
-		Position: syntax.Position(e.root.Runner.At), Reason: err.Error(), Remedy: remedyFor(err),
+		Kind: fetch.KindOf(err), Position: syntax.Position(e.root.Runner.At), Reason: err.Error(), Remedy: remedyFor(err),
 		Fingerprint: tfconfig.Fingerprint(value.ToTree(value.Derive("root", inputs...))), SuggestsGKE: declaresGKE || signs.InModule(address, path.Base(e.root.Runner.Dir), names),
 	}}
 }

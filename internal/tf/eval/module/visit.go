@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
+	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 )
 
 const (
@@ -126,15 +127,18 @@ func (s *scope) visitUncounted(call *block, x *expansion) {
 		inputs = append(inputs, r.Address, r.Attributes, r.Provider)
 	}
 	for _, inner := range config.Opaque[opaque:] {
-		inputs, suggestsGKE = append(inputs, inner.Fingerprint), suggestsGKE || inner.SuggestsGKE
+		inputs, suggestsGKE = append(inputs, inner.Fingerprint), suggestsGKE || !inner.IsUnread()
 	}
+	hidesSome := suggestsGKE || len(config.Opaque) > opaque
 	config.Resources, config.Opaque = config.Resources[:resources], config.Opaque[:opaque]
-	s.setOpaque(call, call.address(), errUnknownInstances, inputs, suggestsGKE)
+	if hidesSome {
+		s.setOpaque(call, call.address(), errUnknownInstances, inputs, suggestsGKE)
+	}
 }
 
 func (s *scope) setOpaque(b *block, address string, obstacle error, inputs []any, suggestsGKE bool) {
 	s.config.Opaque = append(s.config.Opaque, plan.Gap{
-		Resource: s.prefix + address, Position: syntax.Position(s.own(b.TypeRange)),
+		Kind: fetch.KindOf(obstacle), Resource: s.prefix + address, Position: syntax.Position(s.own(b.TypeRange)),
 		Reason: obstacle.Error(), Remedy: remedyFor(obstacle), Fingerprint: tfconfig.Fingerprint(inputs), SuggestsGKE: suggestsGKE,
 	})
 }
