@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -85,7 +86,7 @@ func (l *Ledger) configFindings() []plan.Finding {
 
 // isEditedUnseen reports whether a changed file fed GKE at the base, and only the head's config excludes it.
 func (l *Ledger) isEditedUnseen(name string) bool {
-	return l.Before.IsFile(name) && l.config.Excludes(name) && l.newlyExcluded(name).reason != ""
+	return l.Before.IsFile(name) && l.config.Excludes(name) && l.newlyExcluded(name) != nil
 }
 
 func (l *Ledger) labels(names []string) []string {

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
@@ -47,11 +48,21 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	fault, old := root.HeadModule.Fault, root.BaseModule.Fault
 	finding := plan.Finding{Rule: ruleid.UnreadableFile, Unit: d.name, Position: fault.Position, Message: fault.Message,
 		Remedy: "Mend the file; terraform validate may say more."}
-	finding.Preexisting = old != nil && old.Message == fault.Message && !root.Touched
-	if finding.Preexisting {
-		finding.Severity = plan.Warning
+	isBesideFault := func(name string) bool { return path.Dir(d.files.Head.Display(name)) == path.Dir(fault.Position.File) }
+	isEdited := root.Touched && slices.ContainsFunc(d.files.Changes(), isBesideFault)
+	if old == nil || old.Message != fault.Message || isEdited {
+		return simulate.Split{Findings: []plan.Finding{finding}, Failed: true}
 	}
-	return simulate.Split{Findings: []plan.Finding{finding}, Failed: !finding.Preexisting}
+	// The change neither made the fault nor had a reason to mend it.
+	finding.Preexisting, finding.Severity = true, plan.Warning
+	split := simulate.Split{Findings: []plan.Finding{finding}}
+	if root.Touched {
+		split.Incomplete = []plan.Gap{{
+			Unit: d.name, Position: fault.Position, Remedy: "Mend the file, or exclude its folder in .gkeplan.yaml.",
+			Reason: "the root module reads what the change edits, and could not be read before it either: " + fault.Message,
+		}}
+	}
+	return split
 }
 
 func isOpaque(parts []plan.Gap, address string) bool {

@@ -56,8 +56,10 @@ func (r *renderer) discover() []*pair {
 func (s *side) findRoles(known roles) {
 	for _, dir := range s.dirs {
 		for _, c := range s.folder(dir).calls {
+			// A module that is called by its repository's address is there for other repositories too.
+			_, isPublished := s.loader.Remote.ModuleInRepository(c.source)
 			for _, called := range s.calledBy(dir, c) {
-				known.called[called] = known.called[called] || called != dir
+				known.called[called] = known.called[called] || called != dir && !isPublished
 			}
 		}
 	}
