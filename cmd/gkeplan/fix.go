@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -60,15 +62,13 @@ func applyFixes(cmd *cobra.Command, result *fix.Result, preview bool) (err error
 	if preview {
 		report, verb = cmd.ErrOrStderr(), "would fix"
 	}
-	for _, file := range result.Files {
-		if preview {
-			_, err = cmd.OutOrStdout().Write(file.Diff())
-		} else {
-			err = source.WriteFile(file.DiskPath, file.After)
-		}
-		if err != nil {
-			return err
-		}
+	if preview {
+		err = printDiffs(cmd.OutOrStdout(), result.Files)
+	} else {
+		err = writeFixes(cmd.Context(), result.Files)
+	}
+	if err != nil {
+		return err
 	}
 	for _, finding := range result.Fixed {
 		printFinding(report, verb, finding, finding.Message)
@@ -89,7 +89,7 @@ func applyFixes(cmd *cobra.Command, result *fix.Result, preview bool) (err error
 			printFinding(report, "left", finding, finding.Message)
 		}
 	}
-	for _, gap := range result.Plan.Incomplete {
+	for _, gap := range result.Unexamined {
 		fmt.Fprintln(report, output.Line("not examined: "+output.Gap(gap)))
 	}
 	fmt.Fprintf(report, "gkeplan %s %d; errors and warnings left: %d\n", verb, len(result.Fixed), remaining)
@@ -97,6 +97,31 @@ func applyFixes(cmd *cobra.Command, result *fix.Result, preview bool) (err error
 		return exitFailed
 	}
 	return nil
+}
+
+func printDiffs(to io.Writer, files []fix.File) error {
+	var diffs []byte
+	for _, file := range files {
+		diffs = append(diffs, file.Diff()...)
+	}
+	_, err := to.Write(diffs)
+	return err
+}
+
+func writeFixes(ctx context.Context, files []fix.File) error {
+	var contents []source.Content
+	var names []string
+	for _, file := range files {
+		contents, names = append(contents, source.Content{Path: file.DiskPath, Data: file.After}), append(names, file.Path)
+	}
+	written, err := source.WriteFiles(ctx, contents)
+	switch {
+	case err == nil:
+		return nil
+	case written == 0:
+		return fmt.Errorf("%w; no file was changed", err)
+	}
+	return fmt.Errorf("%w; only these files were changed: %s", err, strings.Join(names[:written], ", "))
 }
 
 func printFinding(to io.Writer, verb string, f plan.Finding, text string) {

@@ -10,11 +10,13 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 // exitCode ends the process with a status and no further message.
@@ -34,13 +36,17 @@ func main() {
 	os.Exit(execute())
 }
 
+// grace is how long an interrupted run has to stop its child processes and tidy up. A library that is busy
+// rendering cannot be stopped, and is not waited for.
+const grace = 400 * time.Millisecond
+
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	ended := make(chan error, 1)
+	go func() { ended <- newRootCommand().ExecuteContext(ctx) }()
 
-	err := newRootCommand().ExecuteContext(ctx)
+	err := await(ctx, ended)
 	if code := exitCode(0); err == nil || errors.As(err, &code) {
 		return int(code)
 	}
@@ -49,6 +55,22 @@ func execute() int {
 	}
 	fmt.Fprintln(os.Stderr, "gkeplan:", output.Line(secret.InText(err.Error())))
 	return int(exitFailed)
+}
+
+// await returns how the command ended, or gives up on it soon after an interrupt.
+func await(ctx context.Context, ended <-chan error) error {
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(grace):
+		source.StopWriting()
+		return ctx.Err()
+	}
 }
 
 func newRootCommand() *cobra.Command {

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -46,7 +46,7 @@ func writePlan(to io.Writer, result *plan.Plan, format string) error {
 }
 
 func writePlanAs(to io.Writer, result *plan.Plan, format string, verbose bool) (err error) {
-	out := bufio.NewWriter(to)
+	out := &bytes.Buffer{} // one write, so that an interrupt leaves no half of a plan
 	switch format {
 	case "markdown":
 		_, err = out.WriteString(output.Markdown(result, 0))
@@ -63,7 +63,8 @@ func writePlanAs(to io.Writer, result *plan.Plan, format string, verbose bool) (
 	if err != nil {
 		return err
 	}
-	return out.Flush()
+	_, err = out.WriteTo(to)
+	return err
 }
 
 // explainFailure says on standard error why the exit status is 2, since the output may go to a file.

@@ -27,3 +27,9 @@ func Objects(pair *source.Pair, cfg *config.Config, options Options) (*unit.Chan
 	in := &job{Options: options, pair: pair, config: cfg}
 	return input.Read(pair, input.Options{Config: cfg, ObjectsOnly: true, Remote: in.remote()})
 }
+
+// Everything returns the head's units, which render objects of every kind.
+func Everything(pair *source.Pair, cfg *config.Config, options Options) []*unit.Unit {
+	in := &job{Options: options, pair: pair, config: cfg}
+	return input.Everything(pair, input.Options{Config: cfg, Remote: in.remote()})
+}

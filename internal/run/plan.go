@@ -49,7 +49,8 @@ func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Op
 	if err != nil {
 		return nil, err
 	}
-	return result, in.completeQuotas(result)
+	// What an interrupt kept from being read must not pass for a result.
+	return result, cmp.Or(in.completeQuotas(result), ctx.Err())
 }
 
 // Change plans objects that are already read. state may be nil.

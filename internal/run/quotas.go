@@ -1,6 +1,7 @@
 package run
 
 import (
+	"os"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -21,10 +22,16 @@ func (in *job) completeQuotas(result *plan.Plan) error {
 		}
 		result.Quotas = shared.Quotas
 	}
-	if in.pair.InRepository() && !slices.Contains(in.pair.Head.Paths, ".") {
+	if in.seesPartOfRepository() {
 		for i := range result.Quotas {
 			result.Quotas[i].Uncounted = append(result.Quotas[i].Uncounted, "pools outside the planned paths")
 		}
 	}
 	return nil
+}
+
+// seesPartOfRepository is false where the base is a folder or a file, since the two sides are then trees of their own.
+func (in *job) seesPartOfRepository() bool {
+	_, notOnDisk := os.Stat(in.path(in.Base))
+	return in.pair.InRepository() && notOnDisk != nil && !slices.Contains(in.pair.Head.Paths, ".")
 }

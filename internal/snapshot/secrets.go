@@ -7,7 +7,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/kcc"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
 
@@ -39,7 +38,7 @@ func stripped(o *krm.Object) jsontree.Object {
 func stored(o *krm.Object) jsontree.Object {
 	object := stripped(o)
 	redacted := krm.MapLeaves(object, "", func(field string, leaf any) any {
-		if leaf == nil || isRead(o, field) || jsontree.InDoubt(leaf) {
+		if leaf == nil || !o.IsGKE() && jsontree.Within(field, "spec") || kcc.Reads(o.Kind, field) || jsontree.InDoubt(leaf) {
 			return secret.Hide(field, leaf)
 		}
 		return jsontree.Secret("")
@@ -61,18 +60,6 @@ func stored(o *krm.Object) jsontree.Object {
 		return shown
 	}).(jsontree.Object)
 }
-
-// isRead reports whether planning looks into a value. Any other could be anything, such as a password under a
-// misspelled key, and it is enough to know whether it has changed.
-func isRead(o *krm.Object, field string) bool {
-	if key, isAnnotation := strings.CutPrefix(field, "metadata.annotations."); isAnnotation {
-		return toolAnnotation().MatchString(key)
-	}
-	return !o.IsGKE() || !jsontree.Within(field, "spec") || kcc.HoldsValue(o.Kind, field)
-}
-
-// toolAnnotation matches the annotations of gkeplan, Config Connector and the tools that apply objects.
-var toolAnnotation = lazyregexp.New(`^([\w.-]+\.)?(gkeplan\.dev|cnrm\.cloud\.google\.com|config\.kubernetes\.io|k8s\.io|gke\.io|fluxcd\.io|argoproj\.io|helm\.sh)/`)
 
 // unfilled follows the text of a placeholder, which is then read as one without its setter comment.
 const unfilled = "${unfilled}"

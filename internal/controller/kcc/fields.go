@@ -8,6 +8,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // FieldFacts describes one field of a manifest, in words.
@@ -61,8 +62,18 @@ func (c *crd) isInList(f *fieldengine.Field) bool {
 	return parent.Path != "" && (parent.Type == fieldengine.Blocks || c.isInList(parent))
 }
 
-// HoldsValue reports whether the schema of a kind has a scalar at a field such as spec.nodeConfig.tags[0].
-func HoldsValue(kind, field string) bool {
+// toolAnnotation matches the annotations of gkeplan, Config Connector and the tools that apply objects.
+var toolAnnotation = lazyregexp.New(`^([\w.-]+\.)?(gkeplan\.dev|cnrm\.cloud\.google\.com|config\.kubernetes\.io|k8s\.io|gke\.io|fluxcd\.io|argoproj\.io|helm\.sh)/`)
+
+// Reads reports whether planning looks into the scalar at a manifest's field, such as spec.nodeConfig.tags[0].
+// Any other could be anything, such as a password under a misspelled key.
+func Reads(kind, field string) bool {
+	if key, isAnnotation := strings.CutPrefix(field, "metadata.annotations."); isAnnotation {
+		return toolAnnotation().MatchString(key)
+	}
+	if !jsontree.Within(field, "spec") {
+		return field == "apiVersion" || field == "kind" || jsontree.Within(field, "metadata")
+	}
 	c := clusterCRD()
 	if kind == poolKind {
 		c = poolCRD()

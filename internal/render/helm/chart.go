@@ -185,6 +185,9 @@ func (c *chart) unpack() []*chart {
 	for _, name := range c.archives {
 		data, _ := c.revision.Read(name)
 		packed, err := archive.LoadArchiveFiles(bytes.NewReader(data))
+		if err == nil {
+			err = source.CheckTarball(data)
+		}
 		files := map[string][]byte{}
 		for _, file := range packed {
 			files[file.Name] = file.Data

@@ -3,74 +3,99 @@ package fix
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"go.yaml.in/yaml/v3"
 
-	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
-// Diff returns the change as a unified diff. git apply takes it, unless it had to hide a secret;
-// that of a template needs --unidiff-zero.
+// Diff returns the change as a unified diff. A hunk has context only where all its lines may be shown, and
+// otherwise needs git apply --unidiff-zero. On a line that changes, a secret is hidden.
 func (f File) Diff() []byte {
 	before, after := f.Before, f.After
 	if bytes.IndexByte(before, 0) >= 0 { // UTF-16
 		before, after = source.Text(before), source.Text(after)
 	}
-	if f.isTemplate {
-		return changedLines(f.Path, before, after)
-	}
-	_, body, _ := bytes.Cut(diff.Diff("a/"+f.Path, before, "b/"+f.Path, after), []byte("\n"))
-	var pairs []string
-	_ = yamldoc.Each(yamldoc.Text(f.Before), func(root *yaml.Node) error { // it parsed, or it would not be edited
-		for _, secret := range secrets(root, false) {
-			pairs = append(pairs, secret, jsontree.SecretText)
+	old, edited := f.censor(before), f.censor(after)
+	text := fmt.Appendf(nil, "--- a/%[1]s\n+++ b/%[1]s\n", f.Path)
+	for _, hunk := range strings.Split(string(diff.Diff("a", before, "b", after)), "\n@@ ")[1:] {
+		header, body, _ := strings.Cut(strings.TrimSuffix(hunk, "\n"), "\n")
+		lines := number(header, body)
+		isWithheld := func(l line) bool {
+			return l.kind != '+' && old.withheld[l.old] || l.kind != '-' && edited.withheld[l.edited]
 		}
-		return nil
-	})
-	lines := strings.SplitAfterN(string(body), "\n", 3)
-	return []byte(lines[0] + lines[1] + strings.NewReplacer(pairs...).Replace(lines[2]))
-}
-
-// changedLines is a diff with no context, for a file in which secrets cannot be told. Its edits add and remove no line.
-func changedLines(path string, before, after []byte) []byte {
-	text := fmt.Appendf(nil, "--- a/%[1]s\n+++ b/%[1]s\n", path)
-	old, edited := bytes.Split(before, []byte("\n")), bytes.Split(after, []byte("\n"))
-	for i := range min(len(old), len(edited)) {
-		if !bytes.Equal(old[i], edited[i]) {
-			text = fmt.Appendf(text, "@@ -%[1]d +%[1]d @@\n-%s\n+%s\n", i+1, old[i], edited[i])
+		if slices.ContainsFunc(lines, isWithheld) {
+			text = appendWithoutContext(text, lines, old, edited)
+		} else {
+			text = fmt.Appendf(text, "@@ %s\n%s\n", header, body)
 		}
 	}
 	return text
 }
 
-var credentialName = lazyregexp.New(`(?i)passw|secret$|token|credential|cookie|authorization|.key$|-keys$|last-applied-configuration`)
+// line is one of a hunk's, with the numbers that it has or would have in each version.
+type line struct {
+	kind        byte
+	old, edited int
+	// remark says that no newline follows, or is empty.
+	remark string
+}
 
-// secrets returns the words of the values that may be credentials. The lines around an edit can belong to
-// any object, so they are told by name.
-func secrets(node *yaml.Node, isSecret bool) (words []string) {
-	const shortest = 4
-	scalar := yamldoc.Deref(node)
-	if scalar.Kind == yaml.ScalarNode && isSecret {
-		for word := range strings.FieldsFuncSeq(scalar.Value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'\`, r) }) {
-			if len(word) >= shortest && word != "true" && word != "false" {
-				words = append(words, word)
-			}
+func number(header, body string) []line {
+	var old, edited, count int
+	_, _ = fmt.Sscanf(header, "-%d,%d +%d", &old, &count, &edited) // the library wrote it
+	var lines []line
+	for text := range strings.SplitSeq(body, "\n") {
+		if text[0] == '\\' {
+			lines[len(lines)-1].remark = text + "\n"
+			continue
+		}
+		lines = append(lines, line{kind: text[0], old: old, edited: edited})
+		if text[0] != '+' {
+			old++
+		}
+		if text[0] != '-' {
+			edited++
 		}
 	}
-	for _, item := range yamldoc.Items(node) {
-		words = append(words, secrets(item, isSecret)...)
+	return lines
+}
+
+// appendWithoutContext writes each run of changed lines as a hunk of its own.
+func appendWithoutContext(text []byte, lines []line, old, edited censored) []byte {
+	for len(lines) > 0 {
+		length := slices.IndexFunc(lines, func(l line) bool { return l.kind == ' ' })
+		if length == 0 {
+			lines = lines[1:]
+			continue
+		}
+		if length < 0 {
+			length = len(lines)
+		}
+		var removed, added []string
+		for _, l := range lines[:length] {
+			if l.kind == '-' {
+				removed = append(removed, "-"+old.lines[l.old-1]+"\n"+l.remark)
+			} else {
+				added = append(added, "+"+edited.lines[l.edited-1]+"\n"+l.remark)
+			}
+		}
+		text = fmt.Appendf(text, "@@ -%s +%s @@\n%s", span(lines[0].old, len(removed)), span(lines[0].edited, len(added)),
+			strings.Join(slices.Concat(removed, added), ""))
+		lines = lines[length:]
 	}
-	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1] // an alias is left unexpanded
-		isValueOfPair := key.Value == "value" && credentialName().MatchString(yamldoc.String(node, "key")+yamldoc.String(node, "name"))
-		isSecretsData := yamldoc.String(node, "kind") == "Secret" && (key.Value == "data" || key.Value == "stringData")
-		named := credentialName().MatchString(key.Value) || isValueOfPair || isSecretsData
-		words = append(words, secrets(value, named || isSecret && key.Value != "valueFrom")...)
+	return text
+}
+
+// span words a hunk's place. An empty one is numbered by the line before it.
+func span(first, count int) string {
+	switch count {
+	case 0:
+		return fmt.Sprintf("%d,0", first-1)
+	case 1:
+		return fmt.Sprint(first)
 	}
-	return words
+	return fmt.Sprintf("%d,%d", first, count)
 }

@@ -31,6 +31,8 @@ type Result struct {
 	Plan *plan.Plan
 	// Left holds the other errors and warnings that remain, in Terraform too.
 	Left []plan.Finding
+	// Unexamined is what could not be seen, in Terraform too.
+	Unexamined []plan.Gap
 }
 
 // File is a file that changes. Path is as the user knows it, and DiskPath absolute.
@@ -38,6 +40,8 @@ type File struct {
 	Path, DiskPath string
 	Before, After  []byte
 	isTemplate     bool
+	// shown holds the values, before and after, of the edits to fields that are no secret.
+	shown []string
 }
 
 // Skip is a finding whose fix was not applied.
@@ -48,7 +52,7 @@ type Skip struct {
 
 // Find works out the fixes for the pair's head.
 func Find(ctx context.Context, pair *source.Pair, cfg *config.Config, options run.Options) (*Result, error) {
-	f := &fixer{ctx: ctx, pair: pair, config: cfg.AsMerged(), options: options, tried: map[findingKey]bool{}}
+	f := &fixer{ctx: ctx, pair: pair, config: cfg.AsMerged(), options: options, tried: map[findingKey]bool{}, shown: map[string][]string{}}
 	var err error
 	if f.now, err = f.plan(map[string][]byte{}); err != nil {
 		return nil, err
@@ -73,7 +77,10 @@ func Find(ctx context.Context, pair *source.Pair, cfg *config.Config, options ru
 			return nil, err
 		}
 		if !bytes.Equal(before, f.now.files[name]) {
-			f.Files = append(f.Files, File{pair.Head.Display(name), pair.DiskPath(name), before, f.now.files[name], isTemplate(name, string(source.Text(before)))})
+			f.Files = append(f.Files, File{
+				Path: pair.Head.Display(name), DiskPath: pair.DiskPath(name), Before: before, After: f.now.files[name],
+				isTemplate: isTemplate(name, string(source.Text(before))), shown: f.shown[name],
+			})
 		}
 	}
 	return &f.Result, f.findLeft()
@@ -84,6 +91,7 @@ func (f *fixer) findLeft() error {
 	if err != nil {
 		return err
 	}
+	f.Unexamined = whole.Incomplete
 	skipped := map[findingKey]bool{}
 	for _, skip := range f.Skipped {
 		skipped[keyOf(skip.Finding)] = true
@@ -101,6 +109,8 @@ type fixer struct {
 	config  *config.Config
 	options run.Options
 	tried   map[findingKey]bool
+	// shown is each file's File.shown.
+	shown map[string][]string
 	// start is the state at the start of the round, to which all its splices refer; now adds accepted.
 	start, now *state
 	accepted   []*edit
@@ -157,6 +167,9 @@ func (f *fixer) try(edits []*edit) error {
 		return err
 	}
 	harms := f.now.harms(next)
+	if reader := f.otherReader(next); reader != "" {
+		harms[resourceKey{"", reader}] = "it reads the value too, and would change with it"
+	}
 	sound := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool {
 		reason := harms[resourceKey{e.finding.Unit, e.finding.Resource}]
 		if reason == "" && next.findings[keyOf(e.finding)] {
@@ -173,7 +186,7 @@ func (f *fixer) try(edits []*edit) error {
 	case len(harms) == 0:
 		f.now, f.accepted = next, append(f.accepted, edits...)
 		for _, e := range edits {
-			f.Fixed = append(f.Fixed, e.finding)
+			f.Fixed, f.shown[e.name] = append(f.Fixed, e.finding), append(f.shown[e.name], e.shown()...)
 		}
 		return nil
 	case len(edits) == 1:

@@ -12,6 +12,8 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
@@ -21,7 +23,27 @@ type edit struct {
 	// name is the file's name in the tree, with links followed.
 	name    string
 	splices []splice
+	// replaced holds what the splices take the place of.
+	replaced []string
+	// old is the field's value, and public means that it is no secret.
+	old    any
+	public bool
 }
+
+// shown returns the texts that a diff may show of the edit.
+func (e *edit) shown() []string {
+	if !e.public {
+		return nil
+	}
+	texts := []string{text(e.old), text(e.finding.Fix.Value)}
+	for _, s := range e.splices {
+		texts = append(texts, strings.Trim(s.text, `"'`))
+	}
+	return append(texts, e.replaced...)
+}
+
+// encrypted matches a value that SOPS has encrypted. Its checksum is one, and covers the plain values too.
+var encrypted = lazyregexp.New(`\bENC\[\w+,data:`)
 
 // proposer works out edits against the files as they stand in one round.
 type proposer struct {
@@ -49,6 +71,9 @@ func (p *proposer) read(e *edit, at plan.Position) (text string, err error) {
 	if !bytes.Equal(again, data) {
 		return "", errors.New("the file holds bytes that are not valid in its encoding")
 	}
+	if encrypted().Match(source.Text(data)) {
+		return "", errors.New("the file is encrypted with SOPS, which would refuse it after an edit: use sops edit")
+	}
 	p.texts[e.name] = string(source.Text(data))
 	return p.texts[e.name], nil
 }
@@ -75,6 +100,7 @@ func (p *proposer) propose(f plan.Finding, o *krm.Object) (e *edit, err error) {
 		e.finding = f
 	}
 	old, written := o.At(f.Field)
+	e.old, e.public = old, len(secret.Within(f.Field, old)) == 0
 	setting, controlled := o.Setting(f.Field)
 	switch {
 	case !written:
@@ -87,6 +113,9 @@ func (p *proposer) propose(f plan.Finding, o *krm.Object) (e *edit, err error) {
 		e.splices, err = p.inManifest(e, o.Written(f.Field), old)
 	default:
 		e.splices, err = p.inManifest(e, o.Locate(f.Field), old)
+	}
+	for _, s := range e.splices {
+		e.replaced = append(e.replaced, strings.Trim(p.texts[e.name][s.start:s.end], `"'`))
 	}
 	return e, err
 }

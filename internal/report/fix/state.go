@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -33,6 +34,8 @@ type state struct {
 	// all holds the plan's findings, and the denials that other faults hide.
 	all      []plan.Finding
 	findings map[findingKey]bool
+	// deployed holds the units of every kind, and is rendered on demand.
+	deployed func() []*unit.Unit
 }
 
 func (f *fixer) plan(files map[string][]byte) (*state, error) {
@@ -47,7 +50,8 @@ func (f *fixer) plan(files map[string][]byte) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &state{files, result, map[resourceKey]*krm.Object{}, map[resourceKey]*plan.Resource{}, nil, map[findingKey]bool{}}
+	s := &state{files, result, map[resourceKey]*krm.Object{}, map[resourceKey]*plan.Resource{}, nil, map[findingKey]bool{}, nil}
+	s.deployed = sync.OnceValue(func() []*unit.Unit { return run.Everything(f.pair.Edited(files), f.config, f.options) })
 	for _, deployed := range change.Units {
 		for _, o := range deployed.Head {
 			s.objects[resourceKey{deployed.Name, o.ID()}] = o
@@ -131,7 +135,7 @@ func (s *state) harms(next *state) map[resourceKey]string {
 			harms[key] = "the edit would rename the object, or leave its file unreadable"
 			continue
 		}
-		field := strayEdit(o.Value, after.Value, "", meant)
+		field := strayEdit(o.Value, after.Value, "", meant[key])
 		if field != "" {
 			harms[key] = "the edit would also change " + field + ", which shares the setter, value or anchor"
 		}
@@ -163,21 +167,26 @@ func (s *state) harms(next *state) map[resourceKey]string {
 	return harms
 }
 
-// fixableFields returns the fields that some fix is meant to change, up to their first list.
-func (s *state) fixableFields() map[string]bool {
-	fields := map[string]bool{}
+// fixableFields returns the fields of each resource that some fix is meant to change, up to their first list.
+func (s *state) fixableFields() map[resourceKey]map[string]bool {
+	all := map[resourceKey]map[string]bool{}
 	for _, f := range s.plan.Findings {
 		if f.Fix == nil {
 			continue
 		}
 		field, _, _ := strings.Cut(f.Field, "[")
+		key := resourceKey{f.Unit, f.Resource}
+		if all[key] == nil {
+			all[key] = map[string]bool{}
+		}
+		fields := all[key]
 		fields[field] = true
 		if f.Fix.Rename != "" {
 			parent, _ := jsontree.Split(field)
 			fields[jsontree.Join(parent, f.Fix.Rename)] = true
 		}
 	}
-	return fields
+	return all
 }
 
 // strayEdit returns a field that differs though no fix is meant for it, or "".

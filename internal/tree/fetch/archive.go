@@ -68,7 +68,7 @@ var errNoArchive = errors.New("it is not a whole zip or tar.gz archive")
 func (c *contents) addTar(stream io.Reader) error {
 	// Headers take room too, and a stream may hold nothing else.
 	bounded := &io.LimitedReader{R: stream, N: 2*c.limit + 1<<20}
-	err := c.addEntries(tar.NewReader(bounded))
+	err := c.addEntries(source.WholeTar(bounded))
 	if err != nil && bounded.N > 0 {
 		return err
 	}
