@@ -142,7 +142,17 @@ var inputRules = []rulekit.Rule{
 		Passing:  rulekit.Example{Head: rootSync + "-- syncs/gke.yaml --\n" + fluxSync + syncedCluster},
 	},
 	{
-		Name: ruleid.ConfigChanged.String(), Severity: plan.Error,
+		Name: ruleid.SyncFails.String(), Severity: plan.Error,
+		Summary: "The tool that syncs the files refuses them.",
+		Explanation: "Flux, Argo CD and Config Sync check some things before they apply anything, such as the names of variables " +
+			"or the namespaces of a RepoSync's objects. The sync then stays where it was, and no later change gets through either.",
+		Remedy:   "Correct what the message names.",
+		Evidence: []string{fluxDocs},
+		Failing:  rulekit.Example{Head: "-- syncs/gke.yaml --\n" + fluxSync + "  postBuild: {substitute: {cost-centre: retail}}\n" + syncedCluster},
+		Passing:  rulekit.Example{Head: "-- syncs/gke.yaml --\n" + fluxSync + "  postBuild: {substitute: {cost_centre: retail}}\n" + syncedCluster},
+	},
+	{
+		Name: ruleid.ConfigChanged.String(), Severity: plan.Warning,
 		Summary: "The change edits what gkeplan checks.",
 		Explanation: "An edit to .gkeplan.yaml, or a new ignore, is always shown. What the edit loosens takes effect once it is merged. " +
 			"It is a warning where exclude now hides GKE resources, and an error if the same change edits or removes them. " +

@@ -186,6 +186,7 @@ func (f *forest) follow(t *tree, next pending, settle bool) (n *node, missed boo
 		reason := fmt.Sprintf("the syncs pass the limit of %d levels or %d in all", maxDepth, maxSyncs)
 		n.Unit = unit.Hidden(plan.Gap{Position: o.Position, Reason: reason, Remedy: "Plan fewer paths at a time.", SuggestsGKE: true})
 	}
+	scope.inheritUnfollowed()
 	n.Declaration = append(scope.declaration, o.Value)
 	n.DeclaredIn = append(scope.declaredIn, o.File())
 	return n, scope.missed

@@ -18,6 +18,10 @@ type Sync struct {
 	*unit.Unit
 	// Since, if not nil, is called at head with the same sync at the base, and with the object that made it.
 	Since func(before *Sync, object *krm.Object)
+	// Own is what the tool keeps for its Since.
+	Own any
+	// Generates means that it writes the whole of each sync object that it deploys.
+	Generates bool
 }
 
 type renderer struct {

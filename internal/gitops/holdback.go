@@ -41,7 +41,7 @@ func (s *Sync) Amend(step func(*unit.Rendered)) {
 	s.Unit = &unit.Unit{
 		Dir: u.Dir, Format: u.Format, Anchor: u.Anchor, Inputs: u.Inputs, MayRead: u.MayRead, Hints: u.Hints, Elsewhere: u.Elsewhere,
 		Declaration: []any{u.Declaration}, DeclaredIn: u.DeclaredIn, // what is amended differs from the base
-		Applier: u.Applier, WhenGone: u.WhenGone, AppliedBy: u.AppliedBy, Render: u.Result,
+		Applier: u.Applier, WhenGone: u.WhenGone, AppliedBy: u.AppliedBy, Paired: u.Paired, Render: u.Result,
 	}
 	s.Then(step)
 }

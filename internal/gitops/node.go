@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // node is one sync object at one revision.
@@ -23,6 +24,8 @@ type node struct {
 	// key pairs it with itself at the other revision.
 	key   string
 	notes map[string]plan.Gap
+	// unfollowed holds the settings, its own and those above it, whose effect is not planned.
+	unfollowed settings.Gaps
 	// changedAbove holds the changed files that may have made its object what it is.
 	changedAbove []string
 	// asWritten means that what applies it could not be rendered, so that it is taken as its file has it.
@@ -87,6 +90,11 @@ func (n *node) published() *unit.Unit {
 	u.FoundBy = fmt.Sprintf("%s in %s:%d deploys it", o.ID(), o.Position.File, o.Position.Line)
 	u.AppliedBy = fmt.Sprintf("%s (%s)", u.AppliedBy, o.ID())
 	u.DeclaredIn = append(u.DeclaredIn, n.changedAbove...)
+	if len(n.unfollowed.Always)+len(n.unfollowed.IfEdited) > 0 {
+		u.Then(func(result *unit.Rendered) {
+			result.AddRemarks(&unit.Rendered{Skipped: n.unfollowed.Always, Assumed: n.unfollowed.IfEdited})
+		})
+	}
 	if u.Applier != nil {
 		u.Applier = HeldBack(u.Applier, n.heldBack)
 	}

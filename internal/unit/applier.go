@@ -50,6 +50,8 @@ type Cause struct {
 	// Says is a whole clause, such as "prune: false keeps Flux from deleting the object".
 	Says   string
 	Remedy string
+	// IsRoutine means that a delay is how the team works. It is a condition of the calls, and draws no warning.
+	IsRoutine bool
 }
 
 // RemovalFunc is the applier of a unit that has left the repository, and so applies nothing.

@@ -146,7 +146,9 @@ func (r *reconciler) Finish() {
 	for _, o := range r.objects {
 		if len(o.Calls) > 0 {
 			for _, cause := range o.delays {
-				o.reportCause(ruleid.CallsDelayed, cause, "%s, so the calls wait")
+				if !cause.IsRoutine {
+					o.reportCause(ruleid.CallsDelayed, cause, "%s, so the calls wait")
+				}
 			}
 		}
 		if o.now != nil {

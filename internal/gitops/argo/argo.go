@@ -27,7 +27,13 @@ func Follow(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 		return nil
 	}
 	u.AppliedBy = "Argo CD"
-	return &gitops.Sync{Unit: u}
+	followed := &gitops.Sync{Unit: u, Generates: o.Kind == "ApplicationSet"}
+	followed.Since = func(_ *gitops.Sync, old *krm.Object) {
+		if pause(old) != nil && pause(o) == nil {
+			followed.Resumed(o.Locate("metadata.annotations"))
+		}
+	}
+	return followed
 }
 
 func followApplication(s *gitops.Scope, o *krm.Object) *unit.Unit {
@@ -47,7 +53,11 @@ func followApplication(s *gitops.Scope, o *krm.Object) *unit.Unit {
 	u.Then(func(result *unit.Rendered) { result.FillNamespace(namespace) })
 	gitops.AppliedTo(u, destination(o), o.Locate("spec.destination"))
 	isEmpty := !slices.ContainsFunc(sources, func(from *appSource) bool { return !from.isEmpty })
-	u.Applier, u.WhenGone = applier{o, isEmpty}, unit.RemovalFunc(applier{app: o}.removesWhenGone)
+	own := &applier{app: o, isEmpty: isEmpty}
+	u.ThenSince(own.since)
+	u.Applier, u.WhenGone = gitops.HeldBack(own, pause(o)), unit.RemovalFunc(own.removesWhenGone)
+	s.Check(applicationTable, o)
+	checkOptions(s, o)
 	if reason := o.Annotation(ungeneratedAnnotation); reason != "" {
 		return ungenerated(s, u, o, reason)
 	}

@@ -3,7 +3,6 @@ package argo
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/helm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -24,6 +24,7 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 		Name:      cmp.Or(from.text("helm.releaseName"), app.Name),
 		Namespace: cmp.Or(from.text("helm.namespace"), jsontree.String(app.Value, "spec.destination.namespace")),
 		File:      app.File(), Position: from.locate("repoURL"),
+		OnlyTemplated: true, KubeVersion: from.text("helm.kubeVersion"), APIVersions: jsontree.Strings(from.get("helm"), "apiVersions"),
 	}
 	var unseen []plan.Gap
 	locateFile := func(field, entry string) (holder *unit.Revision, name string) {
@@ -38,11 +39,13 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 		}
 		return holder, name
 	}
+	var entries []valueFile
 	for i, entry := range jsontree.Strings(from.get("helm"), "valueFiles") {
 		if holder, pattern := locateFile(fmt.Sprintf("helm.valueFiles[%d]", i), entry); holder != nil {
-			release.Values = append(release.Values, from.valueFiles(holder, pattern)...)
+			entries = append(entries, valueFile{holder, pattern})
 		}
 	}
+	release.Values = from.valueFiles(entries)
 	inline := from.field + ".helm.values"
 	if from.get("helm.valuesObject") != nil {
 		inline += "Object"
@@ -74,7 +77,7 @@ func (from *appSource) fileNamed(chartHolder *unit.Revision, all []*appSource, e
 	s := from.scope
 	ref, rest, _ := strings.Cut(entry, "/")
 	switch {
-	case strings.Contains(entry, "://"):
+	case strings.Contains(entry, "://") || strings.Contains(entry, "ARGOCD_APP_REVISION"):
 		return nil, ""
 	case strings.HasPrefix(entry, "/"):
 		return chartHolder, s.Folder(from.repository(), entry)
@@ -88,12 +91,29 @@ func (from *appSource) fileNamed(chartHolder *unit.Revision, all []*appSource, e
 	return s.Revision, s.Name(rest)
 }
 
-// valueFiles returns the layers that one entry of valueFiles stands for.
-func (from *appSource) valueFiles(r *unit.Revision, pattern string) []*helm.Values {
+// valueFile is a file of values, or a pattern for some.
+type valueFile struct {
+	holder *unit.Revision
+	name   string
+}
+
+// valueFiles returns the layers of some entries. Each file counts once, and where it is named outright if it is.
+func (from *appSource) valueFiles(entries []valueFile) []*helm.Values {
 	var layers []*helm.Values
-	for _, file := range r.Glob(pattern) {
-		if r.IsFile(file) || from.get("helm.ignoreMissingValueFiles") != true {
-			layers = append(layers, helm.File(r, file))
+	taken, mayBeMissing := map[valueFile]bool{}, from.get("helm.ignoreMissingValueFiles") == true
+	for _, entry := range entries {
+		r := entry.holder
+		names := r.Glob(entry.name)
+		if len(names) == 0 {
+			names = []string{entry.name} // a pattern that matches nothing is as a missing file
+		}
+		for _, name := range names {
+			file := valueFile{r, name}
+			isNamedElsewhere := file != entry && slices.Contains(entries, file)
+			if taken[file] || isNamedElsewhere || mayBeMissing && !r.IsFile(name) {
+				continue
+			}
+			layers, taken[file] = append(layers, helm.File(r, name)), true
 		}
 	}
 	return layers
@@ -117,17 +137,25 @@ func (from *appSource) parameters() []*helm.Values {
 	return append(typed, texts...)
 }
 
-// expand fills in the variables of Argo CD's build environment that the Application itself gives.
+var buildVariable = lazyregexp.New(`\$\$|\$\{\w+\}|\$\w+`)
+
+// expand fills in the variables of Argo CD's build environment that the Application itself gives. The rest, such
+// as the commit, stay placeholders.
 func (from *appSource) expand(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	spec := from.app.Value["spec"]
 	known := map[string]string{
-		"ARGOCD_APP_NAME": from.app.Name, "ARGOCD_APP_NAMESPACE": jsontree.String(from.app.Value, "spec.destination.namespace"),
+		"$":               "$",
+		"ARGOCD_APP_NAME": from.app.Name, "ARGOCD_APP_NAMESPACE": jsontree.String(spec, "destination.namespace"),
+		"ARGOCD_APP_PROJECT_NAME": cmp.Or(jsontree.String(spec, "project"), "default"), "ARGOCD_APP_SOURCE_REPO_URL": from.text("repoURL"),
 		"ARGOCD_APP_SOURCE_PATH": from.text("path"), "ARGOCD_APP_SOURCE_TARGET_REVISION": from.text("targetRevision"),
 	}
-	for name, value := range known {
-		text = strings.NewReplacer("${"+name+"}", value).Replace(text)
-	}
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(known))) { // the longer of two that start alike first
-		text = strings.ReplaceAll(text, "$"+name, known[name])
-	}
-	return text
+	return buildVariable().ReplaceAllStringFunc(text, func(written string) string {
+		if value, isKnown := known[strings.Trim(written[1:], "{}")]; isKnown {
+			return value
+		}
+		return written
+	})
 }

@@ -48,7 +48,7 @@ func (from *appSource) directory(r *unit.Revision) *unit.Unit {
 	skipped := slices.DeleteFunc(slices.Clone(manifests), func(name string) bool {
 		return !bytes.Contains(r.File(name).Text(), []byte("+argocd:skip-file-rendering"))
 	})
-	u := kpt.Manifests(r, slices.DeleteFunc(manifests, func(name string) bool { return slices.Contains(skipped, name) }))
+	u := kpt.Verbatim(r, slices.DeleteFunc(manifests, func(name string) bool { return slices.Contains(skipped, name) }))
 	u.Inputs = append(u.Inputs, skipped...)
 	// What another kind of Application leaves out may well be deployed by something else.
 	if !r.IsForeign() && r.Holds(u).Any(krm.GKE) && dir != from.scope.Top() {

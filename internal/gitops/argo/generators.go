@@ -1,13 +1,11 @@
 package argo
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -42,6 +40,10 @@ func (set *set) shaped(params jsontree.Object) jsontree.Object {
 	if set.usesGoTemplate() {
 		return params
 	}
+	return flattened(params)
+}
+
+func flattened(params jsontree.Object) jsontree.Object {
 	flat := jsontree.Object{}
 	for field, leaf := range krm.Leaves(params) {
 		flat[strings.NewReplacer("[", ".", "]", "").Replace(field)] = leaf
@@ -51,6 +53,9 @@ func (set *set) shaped(params jsontree.Object) jsontree.Object {
 
 func (set *set) list(generator any, field string) []element {
 	items := jsontree.List(generator, "elements")
+	for i, item := range items {
+		set.checkTexts(jsontree.Child(item, ""), fmt.Sprintf("%s.elements[%d]", field, i))
+	}
 	documents, err := yamldoc.Trees([]byte(jsontree.String(generator, "elementsYaml")))
 	if err != nil {
 		set.fail(field+".elementsYaml", err)
@@ -70,10 +75,37 @@ func (set *set) list(generator any, field string) []element {
 	return elements
 }
 
+// checkTexts fails a set without goTemplate whose list has anything but texts, which may stand below values.
+func (set *set) checkTexts(item jsontree.Object, field string) {
+	if set.usesGoTemplate() {
+		return
+	}
+	for _, key := range jsontree.Keys(item) {
+		_, isText := item[key].(string)
+		if values := jsontree.Child(item[key], ""); values != nil && key == "values" && !strings.HasSuffix(field, ".values") {
+			set.checkTexts(values, field+".values")
+		} else if !isText {
+			set.refuse(field+"."+key, "without goTemplate a list generator takes only texts, and %.60s is none", key)
+		}
+	}
+}
+
+// checkClash fails a set without goTemplate whose matrix gives one parameter two values.
+func (set *set) checkClash(first, second element, field string) {
+	if set.usesGoTemplate() {
+		return
+	}
+	for _, key := range jsontree.Keys(second.params) {
+		if other, isGiven := first.params[key]; isGiven && gitops.Text(other) != gitops.Text(second.params[key]) {
+			set.refuse(field, "both generators of the matrix give %.60s, with different values", key)
+		}
+	}
+}
+
 // matrix crosses two generators, of which the second can use the first's parameters.
 func (set *set) matrix(generators []any, field string) (elements []element, unknown string) {
 	if len(generators) != 2 {
-		set.fail(field, errors.New("a matrix needs exactly two generators"))
+		set.refuse(field, "a matrix needs exactly two generators")
 		return nil, ""
 	}
 	firsts, unknown := set.generate(jsontree.Child(generators[0], ""), field+"[0]")
@@ -83,6 +115,7 @@ func (set *set) matrix(generators []any, field string) (elements []element, unkn
 			return nil, why
 		}
 		for _, second := range seconds {
+			set.checkClash(first, second, field)
 			elements = append(elements, element{loader.MergeMaps(second.params, first.params), slices.Concat(first.places, second.places)})
 		}
 		if len(elements) > maxElements {
@@ -115,35 +148,32 @@ func (set *set) merge(generator any, field string) (elements []element, unknown 
 		}
 		return jsontree.Format(key)
 	}
-	for i, part := range jsontree.List(generator, "generators") {
+	parts := jsontree.List(generator, "generators")
+	if len(parts) < 2 || len(jsontree.List(generator, "mergeKeys")) == 0 {
+		set.refuse(field, "a merge needs mergeKeys, and at least two generators")
+	}
+	var places map[string]int
+	for i, part := range parts {
 		overrides, why := set.generate(jsontree.Child(part, ""), fmt.Sprintf("%s[%d]", field, i))
 		if why != "" {
 			return nil, why
 		}
+		byKey := make(map[string]int, len(overrides))
+		for at, e := range overrides {
+			byKey[keyOf(e)] = at
+		}
+		if len(byKey) < len(overrides) {
+			set.refuse(fmt.Sprintf("%s[%d]", field, i), "two elements of one generator have the same mergeKeys")
+		}
 		if i == 0 {
-			elements = overrides
+			elements, places = overrides, byKey
 			continue
 		}
 		for _, override := range overrides {
-			if at := slices.IndexFunc(elements, func(e element) bool { return keyOf(e) == keyOf(override) }); at >= 0 {
+			if at, isKnown := places[keyOf(override)]; isKnown {
 				elements[at] = element{loader.MergeMaps(elements[at].params, override.params), slices.Concat(override.places, elements[at].places)}
 			}
 		}
 	}
 	return elements, ""
-}
-
-// selected keeps the elements that a generator's selector matches.
-func (set *set) selected(elements []element, given any, field string) []element {
-	if given == nil {
-		return elements
-	}
-	matcher, err := gitops.Selector(given)
-	if err != nil {
-		set.fail(field, err)
-		return nil
-	}
-	return slices.DeleteFunc(elements, func(e element) bool {
-		return !matcher.Matches(labels.Set(gitops.StringMap(krm.Leaves(e.params), "")))
-	})
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
@@ -89,14 +88,14 @@ func (set *set) directories(generator any, rules []any) []element {
 }
 
 func (set *set) files(generator any, rules []any) []element {
-	r, globs := set.scope.Revision, map[string]glob.Glob{}
+	r, pathspecs := set.scope.Revision, map[string]func(string) bool{}
 	for _, rule := range rules {
 		pattern := jsontree.String(rule, "path")
-		globs[pattern] = compileGlob(pattern)
+		pathspecs[pattern] = pathspec(pattern)
 	}
 	var elements []element
 	for _, file := range set.listing() {
-		if !chosen(rules, func(pattern string) bool { return globs[pattern] != nil && globs[pattern].Match(file) }) {
+		if !chosen(rules, func(pattern string) bool { return pathspecs[pattern](file) }) {
 			continue
 		}
 		name := set.scope.Name(file)
@@ -124,6 +123,13 @@ func (set *set) files(generator any, rules []any) []element {
 		}
 	}
 	return elements
+}
+
+// pathspec matches as git ls-files does: a folder stands for all below it, * crosses slashes, and braces are text.
+func pathspec(pattern string) func(file string) bool {
+	pattern = path.Clean(pattern)
+	wildcards := compileGlob(strings.NewReplacer("{", `\{`, "}", `\}`, "[^", "[!").Replace(pattern))
+	return func(file string) bool { return source.Within(file, pattern) || wildcards.Match(file) }
 }
 
 // pathParams returns the parameters that describe a folder, or a file in it.

@@ -16,6 +16,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // ungeneratedAnnotation marks the template of a generator that the files cannot run, and says why.
@@ -27,11 +28,13 @@ type set struct {
 	object *krm.Object
 	guard  *gotemplate.Guard
 	inputs []string
-	broken *plan.Gap
+	// broken is why gkeplan cannot run it, and refused why Argo CD does not.
+	broken, refused *plan.Gap
 }
 
 func followSet(s *gitops.Scope, o *krm.Object) *unit.Unit {
 	set := &set{scope: s, object: o, guard: gotemplate.NewGuard(s.Comparison.Budget(), 0)}
+	s.Check(setTable, o)
 	result := &unit.Rendered{}
 	for i := range jsontree.List(o.Value, "spec.generators") {
 		field := fmt.Sprintf("spec.generators[%d]", i)
@@ -47,17 +50,75 @@ func followSet(s *gitops.Scope, o *krm.Object) *unit.Unit {
 	}
 	result.Objects = slices.DeleteFunc(result.Objects, func(app *krm.Object) bool { return app == nil })
 	mayHold := krm.Syncs
-	if set.broken != nil {
-		result = &unit.Rendered{Broken: set.broken}
-		if slices.ContainsFunc(s.FoldersNamedIn(o.File(), s.Top()), s.LeadsToGKE) {
+	if set.broken != nil || set.refused != nil {
+		if set.claimSources().Any(krm.GKE) || slices.ContainsFunc(s.FoldersNamedIn(o.File(), s.Top()), s.LeadsToGKE) {
 			mayHold |= krm.GKE
 		}
+		result = &unit.Rendered{Broken: set.broken}
 	}
+	if set.refused != nil {
+		set.refused.SuggestsGKE = mayHold.Any(krm.GKE)
+		gitops.Fail(result, *set.refused)
+	}
+	set.checkUpdates()
 	s.DependOn(float64(len(result.Objects)))
 	u := &unit.Unit{Format: "applicationset", Inputs: set.inputs, Render: func() *unit.Rendered { return result }}
 	u.Hints = func() krm.Mentions { return mayHold }
 	u.Applier, u.WhenGone = unit.RemovalFunc(set.removes), unit.RemovalFunc(func(*krm.Object) unit.Removal { return unit.Removal{} })
 	return u
+}
+
+// claimSources makes a set that fails the reader of what its template names, so that no guess plans that in its
+// place. It returns what those files mention.
+func (set *set) claimSources() (mentions krm.Mentions) {
+	s := set.scope
+	template := set.derive(set.template(nil), nil)
+	for _, from := range sourcesOf(s, template) {
+		fixed, _, varies := strings.Cut(from.text("path"), "{{")
+		if varies {
+			fixed = path.Dir(fixed)
+		}
+		dir := s.Name(fixed)
+		if from.text("chart") != "" || !s.IsHere(from.repository(), dir) {
+			continue
+		}
+		mentions |= s.MentionsBelow(dir)
+		if dir == s.Top() {
+			continue
+		}
+		for _, found := range s.Files(dir, s.Config.Excludes) {
+			set.inputs = append(set.inputs, found.Name)
+		}
+	}
+	return mentions
+}
+
+// checkUpdates notes the settings by which an edit to the set may never reach an Application that exists.
+func (set *set) checkUpdates() {
+	const policyField, ignoreField = "spec.syncPolicy.applicationsSync", "spec.ignoreApplicationDifferences"
+	o := set.object
+	note := func(field string) {
+		set.scope.Unfollowed(settings.Gaps{IfEdited: []plan.Gap{{
+			Position: o.Locate(field), Fingerprint: jsontree.Fingerprint([]any{o.Value["spec"], set.texts()}), Remedy: "Check that the Applications take the edit.",
+			Reason: field + " in the ApplicationSet " + o.Name + " may keep the edit from the Applications that exist",
+		}}})
+	}
+	if policy := jsontree.String(o.Value, policyField); policy == "create-only" || policy == "create-delete" {
+		note(policyField)
+	}
+	rules := jsontree.Format(jsontree.Get(o.Value, ignoreField))
+	if strings.Contains(rules, "source") || strings.Contains(rules, "destination") {
+		note(ignoreField)
+	}
+}
+
+// texts returns those of the files that the generators read.
+func (set *set) texts() []any {
+	texts := make([]any, len(set.inputs))
+	for i, name := range set.inputs {
+		texts[i] = string(set.scope.File(name).Text())
+	}
+	return texts
 }
 
 const listRemedy = "Name the clusters in a list or Git generator, or declare each release under units in .gkeplan.yaml."
@@ -76,6 +137,13 @@ func (set *set) removes(*krm.Object) unit.Removal {
 func (set *set) fail(field string, err error) {
 	_, cause := gotemplate.Cause(err)
 	set.broken = cmp.Or(set.broken, &plan.Gap{Position: set.object.Locate(field), Reason: "the ApplicationSet fails: " + cause})
+}
+
+func (set *set) refuse(field, format string, arguments ...any) {
+	set.refused = cmp.Or(set.refused, &plan.Gap{
+		Position: set.object.Locate(field), Remedy: "Correct the generator.",
+		Reason: "Argo CD fails the ApplicationSet " + set.object.Name + ", because " + fmt.Sprintf(format, arguments...),
+	})
 }
 
 // template returns the Application's template, with what a generator has in place of its parts.

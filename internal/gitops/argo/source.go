@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -33,10 +34,27 @@ func sourcesOf(s *gitops.Scope, app *krm.Object) []*appSource {
 	for i := range jsontree.List(app.Value, "spec.sources") {
 		sources = append(sources, &appSource{scope: s, app: app, field: fmt.Sprintf("spec.sources[%d]", i)})
 	}
-	if len(sources) == 0 {
-		sources = append(sources, &appSource{scope: s, app: app, field: "spec.source"})
+	switch {
+	case jsontree.Get(app.Value, drySourceField) != nil:
+		return []*appSource{{scope: s, app: app, field: drySourceField}}
+	case len(sources) == 0:
+		return []*appSource{{scope: s, app: app, field: "spec.source"}}
 	}
 	return sources
+}
+
+// drySourceField is the source of an Application that Argo CD renders into a branch, and syncs from there.
+const drySourceField = "spec.sourceHydrator.drySource"
+
+// names reports whether a block picks its tool. Argo CD drops one that holds only zero values.
+func (from *appSource) names(tool string) bool { return !isZero(from.get(tool)) }
+
+func isZero(value any) bool {
+	if object, isObject := value.(jsontree.Object); isObject {
+		return !slices.ContainsFunc(jsontree.Keys(object), func(key string) bool { return !isZero(object[key]) })
+	}
+	list, isList := value.([]any)
+	return isList && len(list) == 0 || value == nil || value == false || value == ""
 }
 
 func (from *appSource) get(key string) any {
@@ -64,7 +82,7 @@ func (from *appSource) unit(all []*appSource) *unit.Unit {
 		return from.chart(nil, all, func(release helm.Release) *unit.Unit { return helm.Remote(s.Revision, ref, release) })
 	}
 	dir := from.dir()
-	if from.get("helm") != nil && !s.IsHere(from.repository(), dir) {
+	if from.names("helm") && !s.IsHere(from.repository(), dir) {
 		remote := s.Remote(from.repository(), dir)
 		return from.chart(nil, all, func(release helm.Release) *unit.Unit { return helm.Fetched(s.Revision, remote, dir, release) })
 	}
@@ -79,14 +97,14 @@ func (from *appSource) unit(all []*appSource) *unit.Unit {
 // byTool picks the tool as Argo CD does: by a block that names one, or else by the files.
 func (from *appSource) byTool(r *unit.Revision, all []*appSource) *unit.Unit {
 	dir := from.dir()
-	namesTool := from.get("helm") != nil || from.get("kustomize") != nil || from.get("directory") != nil
+	namesTool := from.names("helm") || from.names("kustomize") || from.names("directory")
 	switch {
 	case from.get("plugin") != nil:
 		return from.plugin(r)
-	case from.get("helm") != nil, !namesTool && r.IsFile(path.Join(dir, helm.ChartFile)):
+	case from.names("helm"), !namesTool && r.IsFile(path.Join(dir, helm.ChartFile)):
 		return from.chart(r, all, func(release helm.Release) *unit.Unit { return helm.Local(r, dir, release) })
-	case from.get("directory") == nil && kustomize.In(r.Tree, dir) != "":
-		return kustomize.Build(r, dir, from.edits())
+	case !from.names("directory") && kustomize.In(r.Tree, dir) != "":
+		return kustomize.Build(r, dir, from.edits(r))
 	}
 	return from.directory(r)
 }
@@ -105,9 +123,16 @@ func (from *appSource) overridden(r *unit.Revision) (*appSource, []string) {
 		for _, document := range documents {
 			value := jsontree.Clone(result.app.Value)
 			source, _ := krm.ValueAt(value, from.field)
-			maps.Copy(jsontree.Child(source, ""), loader.MergeMaps(jsontree.Child(source, ""), jsontree.Child(document.Value, "")))
+			given := maps.Clone(jsontree.Child(document.Value, ""))
+			for _, fixed := range []string{"repoURL", "targetRevision", "path", "chart"} {
+				delete(given, fixed)
+			}
+			maps.Copy(jsontree.Child(source, ""), loader.MergeMaps(jsontree.Child(source, ""), given))
 			result.app = result.app.Derive(value, override{r, name, from.field, document.Spots})
 		}
+	}
+	if len(inputs) > 0 && !r.IsForeign() {
+		from.scope.Check(applicationTable, result.app)
 	}
 	return &result, inputs
 }
@@ -125,14 +150,26 @@ func (o override) Locate(field string, line int) (plan.Position, bool) {
 	return krm.Below(o.revision.Position(o.name, at, column), line), isBelow && found
 }
 
-func (from *appSource) edits() kustomize.Edits {
+func (from *appSource) edits(r *unit.Revision) kustomize.Edits {
 	given := from.get("kustomize")
-	return kustomize.Edits{
+	edits := kustomize.Edits{
 		Namespace: jsontree.String(given, "namespace"), Position: from.locate("kustomize"),
 		NamePrefix: jsontree.String(given, "namePrefix"), NameSuffix: jsontree.String(given, "nameSuffix"),
 		Labels: gitops.StringMap(given, "commonLabels"), Annotations: gitops.StringMap(given, "commonAnnotations"),
 		Patches: kustomize.PatchesOf(from.app, from.field+".kustomize.patches"), Components: jsontree.Strings(given, "components"),
 	}
+	for key, text := range edits.Labels {
+		edits.Labels[key] = from.expand(text)
+	}
+	if jsontree.Bool(given, "commonAnnotationsEnvsubst") {
+		for key, text := range edits.Annotations {
+			edits.Annotations[key] = from.expand(text)
+		}
+	}
+	if jsontree.Bool(given, "ignoreMissingComponents") {
+		edits.DropMissingComponents(r, from.dir())
+	}
+	return edits
 }
 
 // plugin is the unit of a source that some program renders. Its files are still planned by what they look

@@ -1,6 +1,7 @@
 package argo
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"text/template"
@@ -46,6 +47,9 @@ func (set *set) fill(value any, field string, e element) any {
 var tag = lazyregexp.New(`\{\{(.*?)\}\}`)
 
 func (set *set) fillText(text, field string, e element) string {
+	if !strings.Contains(text, "{{") {
+		return text
+	}
 	if !set.usesGoTemplate() {
 		return tag().ReplaceAllStringFunc(text, func(whole string) string {
 			if value, given := e.params[strings.TrimSpace(whole[2:len(whole)-2])]; given {
@@ -60,12 +64,6 @@ func (set *set) fillText(text, field string, e element) string {
 			missingKey = value
 		}
 	}
-	slugify := func(arguments ...any) string {
-		if len(arguments) == 0 {
-			return ""
-		}
-		return normalize(fmt.Sprint(arguments[len(arguments)-1]))
-	}
 	filled, err := set.guard.Execute(text, jsontree.Clone(e.params), template.FuncMap{"normalize": normalize, "slugify": slugify}, missingKey)
 	if err != nil {
 		set.fail(field, err)
@@ -77,7 +75,36 @@ var notInNames = lazyregexp.New(`[^-a-z0-9.]`)
 
 // normalize makes a text fit for the name of an object.
 func normalize(text string) string {
-	return strings.Trim(notInNames().ReplaceAllString(strings.ToLower(text), "-"), "-.")
+	const longestName = 253
+	name := notInNames().ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(name[:min(len(name), longestName)], "-.")
+}
+
+// slugify takes perhaps a length, perhaps whether to cut between words, and then a text.
+func slugify(arguments ...any) (string, error) {
+	given := []any{50, true, ""}
+	if len(arguments) > 0 {
+		copy(given[:2], arguments[:len(arguments)-1])
+		given[2] = arguments[len(arguments)-1]
+	}
+	length, isLength := given[0].(int)
+	betweenWords, isSwitch := given[1].(bool)
+	text, isText := given[2].(string)
+	if !isLength || !isSwitch || !isText || length < 0 {
+		return "", errors.New("slugify takes a number, true or false, and a text")
+	}
+	text = normalize(text)
+	if !betweenWords {
+		text = text[:min(len(text), length)]
+	}
+	slug := strings.Join(strings.FieldsFunc(text, func(char rune) bool { return char == '-' || char == '.' }), "-")
+	if length == 0 || len(slug) <= length {
+		return slug, nil
+	}
+	if end := strings.LastIndexByte(slug[:length+1], '-'); end >= 0 {
+		return slug[:end], nil
+	}
+	return slug[:length], nil
 }
 
 // generated is the origin of an Application that a set made.

@@ -14,6 +14,8 @@ import (
 type applier struct {
 	// applied is what it applies now, and before what it applied at the base. Either may be nil.
 	applied, before *unit.Unit
+	// addsNamespaces means that it declares by itself the Namespaces that objects are in.
+	addsNamespaces bool
 }
 
 func (*applier) Applies(o *krm.Object) unit.Application {
@@ -34,7 +36,7 @@ func (a *applier) Removes(o *krm.Object) unit.Removal {
 	isInside := func(other *krm.Object) bool { return other.Namespace == o.Name }
 	if o.Kind == "Namespace" && slices.ContainsFunc(a.applied.Result().Objects, isInside) {
 		removal.Kept = &unit.Cause{Field: "metadata.name", Says: "Config Sync spares a Namespace in which it still applies something"}
-	} else if a.before != nil && countNamespaces(a.before) > 1 && countNamespaces(a.applied) == 0 {
+	} else if a.dropsAllNamespaces() {
 		removal.Delayed = &unit.Cause{
 			Field: "metadata.name", Says: "Config Sync refuses a commit that removes all its Namespaces at once",
 			Remedy: "Remove all Namespaces but one first.",
@@ -43,14 +45,30 @@ func (a *applier) Removes(o *krm.Object) unit.Removal {
 	return removal
 }
 
-func countNamespaces(u *unit.Unit) int {
-	count := 0
-	for _, o := range u.Result().Objects {
-		if o.Kind == "Namespace" {
-			count++
+// dropsAllNamespaces reports whether there were several Namespaces, and none of them is left.
+func (a *applier) dropsAllNamespaces() bool {
+	if a.before == nil {
+		return false
+	}
+	had, has := a.namespaces(a.before), a.namespaces(a.applied)
+	for name := range had {
+		if has[name] {
+			return false
 		}
 	}
-	return count
+	return len(had) > 1
+}
+
+func (a *applier) namespaces(u *unit.Unit) map[string]bool {
+	names := map[string]bool{}
+	for _, o := range u.Result().Objects {
+		if o.Kind == "Namespace" {
+			names[o.Name] = true
+		} else if a.addsNamespaces && o.Namespace != "" && o.Namespace != "config-management-system" {
+			names[o.Namespace] = true
+		}
+	}
+	return names
 }
 
 const propagation = "configsync.gke.io/deletion-propagation-policy"

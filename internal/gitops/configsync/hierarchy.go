@@ -5,12 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
-	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -35,12 +31,13 @@ func (hierarchies) Units(r *unit.Revision) []*unit.Unit {
 		u := hierarchy(r, dir)
 		u.Name, u.Dir, u.Rank, u.Anchor = r.Label(dir), dir, unit.Package, name
 		u.FoundBy, u.AppliedBy, u.Applier = "its system folder holds a Repo", "Config Sync", &applier{applied: u}
+		u.Then(selectClusters).ThenSince(compareClusters)
 		units = append(units, u)
 	}
 	return units
 }
 
-const namespaceSelector = "configmanagement.gke.io/namespace-selector"
+const hierarchyFormat = "hierarchy"
 
 // hierarchy is the unit of a hierarchical repository, in which a folder gives its objects their namespace.
 func hierarchy(r *unit.Revision, dir string) *unit.Unit {
@@ -49,7 +46,7 @@ func hierarchy(r *unit.Revision, dir string) *unit.Unit {
 		files = append(files, r.Files(path.Join(dir, folder), r.Config.Excludes)...)
 	}
 	u := kpt.Manifests(r, r.ManifestsAmong(files))
-	u.Format = "hierarchy"
+	u.Format = hierarchyFormat
 	return u.Then(func(result *unit.Rendered) {
 		placeInNamespaces(result, path.Join(dir, "namespaces"))
 		for _, file := range result.Unreadable {
@@ -63,7 +60,7 @@ func hierarchy(r *unit.Revision, dir string) *unit.Unit {
 // placeInNamespaces gives an object to the Namespace of its folder, or to all those below it.
 func placeInNamespaces(result *unit.Rendered, root string) {
 	written := result.Objects
-	namespaces := slices.DeleteFunc(slices.Clone(written), func(o *krm.Object) bool { return o.Kind != "Namespace" })
+	s := selectionIn(written)
 	result.Objects = nil
 	for _, o := range written {
 		dir := path.Dir(o.File())
@@ -71,32 +68,12 @@ func placeInNamespaces(result *unit.Rendered, root string) {
 			result.Objects = append(result.Objects, o)
 			continue
 		}
-		selector := selectorOf(written, o.Annotation(namespaceSelector))
-		heirs := 0
-		for _, namespace := range namespaces {
-			if !source.Within(namespace.File(), dir) {
-				continue
-			}
-			heirs++
-			if selector.Matches(labels.Set(gitops.StringMap(namespace.Value, "metadata.labels"))) {
-				result.Objects = append(result.Objects, o.InNamespace(namespace.Name))
-			}
+		heirs := slices.DeleteFunc(slices.Clone(s.namespaces), func(namespace *krm.Object) bool { return !source.Within(namespace.File(), dir) })
+		for _, namespace := range selected(s.ofNamespaces(o), heirs) {
+			result.Objects = append(result.Objects, o.InNamespace(namespace))
 		}
-		if heirs == 0 {
+		if len(heirs) == 0 {
 			result.Objects = append(result.Objects, o.InNamespace(path.Base(dir)))
 		}
 	}
-}
-
-// selectorOf returns what the NamespaceSelector of a name selects. Without one, that is every Namespace.
-func selectorOf(objects []*krm.Object, name string) labels.Selector {
-	for _, o := range objects {
-		if o.Kind != "NamespaceSelector" || o.Name != name {
-			continue
-		}
-		if selector, err := gitops.Selector(jsontree.Get(o.Value, "spec.selector")); err == nil {
-			return selector
-		}
-	}
-	return labels.Everything()
 }

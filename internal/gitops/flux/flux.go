@@ -67,6 +67,9 @@ func findSource(s *gitops.Scope, o *krm.Object, field string) artifact {
 	if found.object == nil {
 		return found
 	}
+	if table := sourceTables[kind]; table != nil {
+		s.Check(table, found.object)
+	}
 	spec := found.object.Value["spec"]
 	found.URL = jsontree.String(spec, "url")
 	// The first that is given wins.

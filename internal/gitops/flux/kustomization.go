@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
@@ -22,6 +21,7 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 	if jsontree.Get(spec, "sourceRef") == nil { // a patch
 		return nil
 	}
+	s.Check(kustomizationTable, o)
 	from := findSource(s, o, "spec.sourceRef")
 	dir := s.Folder(from.Repository, jsontree.String(spec, "path"))
 	from.Position = o.Locate("spec.path")
@@ -32,7 +32,7 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 	}
 	u := s.From(from.Repository, dir, func(r *unit.Revision) *unit.Unit {
 		if jsontree.Bool(spec, "ignoreMissingComponents") {
-			edits.Components = slices.DeleteFunc(edits.Components, func(entry string) bool { return !r.IsDir(path.Join(dir, entry)) })
+			edits.DropMissingComponents(r, dir)
 		}
 		return build(s, r, dir, from, edits)
 	})
@@ -40,13 +40,14 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 		substitute(s, u, o)
 	}
 	addCommonMetadata(u, o)
+	ignoreFields(u, o)
 	u.Applier = gitops.HeldBack(applier{o}, cmp.Or(suspension(o), suspension(from.object)))
 	u.WhenGone = unit.RemovalFunc(applier{o}.removesWhenGone)
 	return &gitops.Sync{Unit: u}
 }
 
 func build(s *gitops.Scope, r *unit.Revision, dir string, from artifact, edits kustomize.Edits) *unit.Unit {
-	ignores := newIgnores(r, from)
+	ignores := newIgnores(s, r, from)
 	var u *unit.Unit
 	if name := kustomize.In(r.Tree, dir); name != "" && !ignores.match(name, false) {
 		u = kustomize.Build(r, dir, edits)
@@ -55,6 +56,7 @@ func build(s *gitops.Scope, r *unit.Revision, dir string, from artifact, edits k
 		u = buildFolder(s, r, dir, ignores, edits)
 	}
 	u.Inputs = append(u.Inputs, ignores.files...)
+	ignores.checkFolder(u, dir)
 	return u
 }
 
@@ -105,6 +107,7 @@ func buildFolder(s *gitops.Scope, r *unit.Revision, dir string, ignores *ignores
 		} else {
 			parts = append(parts, kustomize.BuildGenerated(r, dir, []string{base}, edits))
 		}
+		ignores.checkInputs(parts[len(parts)-1])
 	}
 	return unit.Join(parts...)
 }

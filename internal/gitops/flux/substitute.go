@@ -3,6 +3,8 @@ package flux
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -55,6 +58,21 @@ func substitute(s *gitops.Scope, u *unit.Unit, o *krm.Object) {
 	}
 }
 
+var variableName = lazyregexp.New(`^[_[:alpha:]][_[:alnum:]]*$`)
+
+// checkNames finds a name for which Flux fails the build, whether or not anything uses it.
+func (vars *variables) checkNames() *plan.Gap {
+	for _, name := range slices.Sorted(maps.Keys(vars.byName)) {
+		if !variableName().MatchString(name) {
+			return &plan.Gap{
+				Position: vars.byName[name].locate(), Reason: fmt.Sprintf("Flux refuses the variable name %.60q, and so the whole build", name),
+				Remedy: "Use only letters, digits and underscores in it.",
+			}
+		}
+	}
+	return nil
+}
+
 func (vars *variables) add(holder *krm.Object, field string) {
 	for name, value := range gitops.StringMap(holder.Value, field) {
 		locate := func() plan.Position { return holder.Locate(field + "." + name) }
@@ -77,6 +95,10 @@ func (vars *variables) addUnseen(secret *krm.Object, assumed plan.Gap) {
 }
 
 func (vars *variables) apply(result *unit.Rendered) {
+	isSubstituted := func(o *krm.Object) bool { return !marks.FluxNoSubstitute.On(o) }
+	if misnamed := vars.checkNames(); misnamed != nil && slices.ContainsFunc(result.Objects, isSubstituted) {
+		gitops.Fail(result, *misnamed)
+	}
 	dependsOnUnseen := false
 	result.Map(func(o *krm.Object) *krm.Object {
 		if marks.FluxNoSubstitute.On(o) || !strings.Contains(jsontree.Format(o.Value), "${") {
@@ -140,7 +162,7 @@ func (s *substitution) replaceText(text, field string) any {
 			return jsontree.SensitivePlaceholder(name, nil), true
 		}
 		if !isSet && s.isOpen {
-			return "${" + name + "}", true
+			return s.placeholder(name, text), true
 		}
 		if !isSet && strings.Contains(text, "${"+name+"}") {
 			s.unset = append(s.unset, [2]string{field, name})
@@ -153,6 +175,38 @@ func (s *substitution) replaceText(text, field string) any {
 		return text
 	}
 	return typed.V
+}
+
+// placeholder stands for a variable that only an unseen source may set. Its default holds otherwise, so the
+// placeholder changes with that.
+func (vars *variables) placeholder(name, text string) string {
+	var defaults []any
+	for _, rest := range strings.Split(text, "${"+name)[1:] {
+		if rest == "" || !strings.ContainsRune(":=-", rune(rest[0])) {
+			continue
+		}
+		fallback, _ := envsubst.Eval("${"+name+untilClosed(rest), func(other string) (string, bool) {
+			if known, isSet := vars.byName[other]; isSet || other == name {
+				return known.value, true
+			}
+			return "$" + other, true
+		})
+		defaults = append(defaults, fallback)
+	}
+	if defaults == nil {
+		return "${" + name + "}"
+	}
+	return fmt.Sprintf("${%s:-%s}", name, url.QueryEscape(fmt.Sprint(defaults...)))
+}
+
+// untilClosed cuts a text after the brace that closes one which was open before it.
+func untilClosed(text string) string {
+	for end, char := range text {
+		if char == '}' && strings.Count(text[:end], "{") == strings.Count(text[:end], "}") {
+			return text[:end+1]
+		}
+	}
+	return text
 }
 
 func (s *substitution) obstacle(o *krm.Object) *plan.Gap {

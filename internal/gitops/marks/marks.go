@@ -71,6 +71,7 @@ const (
 	NeverUpdates Effect = "keeps %s from applying this edit"
 	NeverPrunes  Effect = "keeps %s from pruning the object"
 	Forces       Effect = "makes %s answer a denied edit by deleting the object"
+	AwaitsClick  Effect = "makes %s wait until someone confirms the deletion"
 )
 
 // Find returns the cause for the first of the marks that the object bears, or nil.
@@ -89,17 +90,22 @@ func (effect Effect) Find(o *krm.Object, marks ...Mark) *unit.Cause {
 	return nil
 }
 
-// ArgoReplaces returns the cause for which Argo CD deletes and creates an object at every sync, or nil.
-// replaces is whether the Application has Replace=true for all its objects.
-func ArgoReplaces(o *krm.Object, replaces bool) *unit.Cause {
+// ArgoReplaces returns the cause for which Argo CD deletes and creates an object that it syncs, or nil. It reads
+// the options of the live object too, which may be nil. replaces is whether the Application has Replace=true.
+func ArgoReplaces(o, live *krm.Object, replaces bool) *unit.Cause {
 	force := Argo("Force=true")
-	if !force.On(o) || !replaces && !Argo("Replace=true").On(o) {
+	has := func(m Mark) bool { return m.On(o) || live != nil && m.On(live) }
+	if !has(force) || !replaces && !has(Argo("Replace=true")) {
 		return nil
 	}
-	return &unit.Cause{
-		Field: force.Field(o), Says: "Force=true with Replace=true makes Argo CD delete the object and create it again",
-		Remedy: "Take Force=true out of the annotation " + ArgoOptions + ".",
+	cause := &unit.Cause{
+		Field: "metadata.annotations." + ArgoOptions, Says: "Force=true with Replace=true makes Argo CD delete the object and create it again",
+		Remedy: "Take Force=true out of the annotation " + ArgoOptions + ": on the live object first, with kubectl annotate, and then in Git.",
 	}
+	if !force.On(o) {
+		cause.Says = "the live object still has Force=true, and " + cause.Says
+	}
+	return cause
 }
 
 // FluxIgnored returns the remark on the removal of an object that Git tells Flux to ignore, or nil.

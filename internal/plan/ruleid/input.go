@@ -6,6 +6,7 @@ var (
 	GuessedRelease    = ID{"guessed-release"}
 	LingeringSync     = ID{"lingering-sync"}
 	StaleSetter       = ID{"stale-setter"}
+	SyncFails         = ID{"sync-fails"}
 	UnsetVariable     = ID{"unset-variable"}
 	DuplicateIdentity = ID{"duplicate-identity"}
 	HelmTemplate      = ID{"helm-template"}

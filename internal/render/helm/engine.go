@@ -31,6 +31,8 @@ import (
 type installation struct {
 	chart   *chart
 	release Release
+	// ownDefaults means that the chart's values.yaml counts.
+	ownDefaults bool
 	// fetched holds the dependencies that came from the cache, and absent why others did not.
 	fetched map[*helmchart.Dependency]*chart
 	absent  map[*helmchart.Dependency]error
@@ -39,7 +41,15 @@ type installation struct {
 func newInstallation(c *chart, release Release) *installation {
 	// Helm logs what it makes of odd values, and with them the values.
 	log.SetOutput(io.Discard)
-	return &installation{chart: c, release: release, fetched: map[*helmchart.Dependency]*chart{}, absent: map[*helmchart.Dependency]error{}}
+	defaults := release.History.ReusedDefaults
+	if defaults == nil {
+		defaults = release.defaultFiles(c.revision)
+	}
+	release.Values = slices.Concat(defaults, release.History.Reused, release.Values)
+	return &installation{
+		chart: c, release: release, ownDefaults: defaults == nil,
+		fetched: map[*helmchart.Dependency]*chart{}, absent: map[*helmchart.Dependency]error{},
+	}
 }
 
 // trial is one run of Helm's engine, with what stands in for all that the files cannot tell.
@@ -47,6 +57,8 @@ type trial struct {
 	*installation
 	// chance and found choose what stands in for random values and for lookup.
 	chance, found int
+	// otherHistory makes the release one that has been upgraded more or less often.
+	otherHistory bool
 	// tweak, if not nil, changes the values that the templates see.
 	tweak func(values jsontree.Object)
 
@@ -91,7 +103,7 @@ func (t *trial) run() *trial {
 	if loaded, t.broken = t.load(t.chart); t.broken != nil {
 		return t
 	}
-	if t.release.WithoutDefaults {
+	if !t.ownDefaults {
 		loaded.Values = jsontree.Object{}
 	}
 	var given jsontree.Object
@@ -113,7 +125,14 @@ func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
 	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
 		return err
 	}
-	options := common.ReleaseOptions{Name: t.release.Name, Namespace: cmp.Or(t.release.Namespace, "default"), Revision: 1, IsInstall: true}
+	revision := t.release.History.revision
+	if t.otherHistory {
+		revision = t.release.History.otherRevision()
+	}
+	options := common.ReleaseOptions{
+		Name: t.release.Name, Namespace: cmp.Or(t.release.Namespace, "default"),
+		Revision: max(revision, 1), IsInstall: revision == 0, IsUpgrade: revision > 0,
+	}
 	// A schema can name others by URL, and nothing may be fetched.
 	const skipSchema = true
 	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, t.capabilities(), skipSchema)
@@ -147,7 +166,10 @@ func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
 // capabilities are those of a cluster that runs the controllers, for the charts that ask.
 func (in *installation) capabilities() *common.Capabilities {
 	own := common.DefaultCapabilities.Copy()
-	own.APIVersions = slices.Concat(own.APIVersions, in.interests().Served())
+	own.APIVersions = slices.Concat(own.APIVersions, in.interests().Served(), in.release.APIVersions)
+	if version, err := common.ParseKubeVersion(in.release.KubeVersion); err == nil {
+		own.KubeVersion = *version
+	}
 	return own
 }
 

@@ -1,14 +1,12 @@
 package helm
 
 import (
+	"cmp"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/coverage/signs"
-	"github.com/gkeplan/gkeplan/internal/gitops/marks"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
@@ -25,8 +23,17 @@ type Release struct {
 	Name, Namespace string
 	// Values rise in precedence.
 	Values []*Values
-	// WithoutDefaults leaves out the chart's own values.yaml.
-	WithoutDefaults bool
+	// Defaults are files beside the chart that take the place of its values.yaml. SkipsMissing passes over those
+	// that do not exist.
+	Defaults     []string
+	SkipsMissing bool
+	// KubeVersion and APIVersions are what the templates are told of the cluster.
+	KubeVersion string
+	APIVersions []string
+	// OnlyTemplated means that a tool applies what helm template prints, so that there is never an upgrade.
+	OnlyTemplated bool
+	// History may be nil.
+	History *History
 	// File and Position are where the release is declared.
 	File     string
 	Position plan.Position
@@ -42,6 +49,34 @@ func (release Release) inputs() []string {
 	return inputs
 }
 
+// defaultFiles returns those of Defaults that count.
+func (release Release) defaultFiles(r *unit.Revision) []*Values {
+	var files []*Values
+	for _, name := range release.Defaults {
+		if r.IsFile(name) || !release.SkipsMissing {
+			files = append(files, File(r, name))
+		}
+	}
+	return files
+}
+
+// DefaultsIn returns the defaults that the release has with the chart in a folder.
+func (release Release) DefaultsIn(r *unit.Revision, dir string) []*Values {
+	if len(release.defaultFiles(r)) == 0 {
+		release.Defaults, release.SkipsMissing = []string{path.Join(dir, valuesFile)}, true
+	}
+	return append([]*Values{}, release.defaultFiles(r)...)
+}
+
+// followHistory returns the release with a history that the unit's pairing fills in.
+func (release Release) followHistory(u *unit.Unit) Release {
+	release.History = cmp.Or(release.History, &History{})
+	if !release.OnlyTemplated {
+		release.History.upgradedWhenPaired(u)
+	}
+	return release
+}
+
 func (release Release) suggestsGKE() bool {
 	return slices.ContainsFunc(release.Values, func(values *Values) bool { return signs.InSource("", values.text()) })
 }
@@ -50,10 +85,11 @@ func (release Release) suggestsGKE() bool {
 // helm template does not.
 func Local(r *unit.Revision, dir string, release Release) *unit.Unit {
 	c := chartAt(r, dir)
-	u := &unit.Unit{Format: "helm", Dir: dir, Inputs: slices.Concat(c.inputs, release.inputs()), Elsewhere: c.anyMissing()}
+	u := &unit.Unit{Format: "helm", Dir: dir, Inputs: slices.Concat(c.inputs, release.inputs(), release.Defaults), Elsewhere: c.anyMissing()}
+	release = release.followHistory(u)
 	u.Hint(func() krm.Mentions {
 		found := unit.Memo(r, mentionsKey(dir), c.mentions)
-		for _, values := range release.Values {
+		for _, values := range slices.Concat(release.defaultFiles(r), release.Values) {
 			found |= r.Comparison.Interests.Scan(values.text())
 		}
 		if c.anyMissing() && release.suggestsGKE() {
@@ -91,46 +127,6 @@ func Fetched(r *unit.Revision, remote unit.Remote, dir string, release Release) 
 	remote.SuggestsGKE = sync.OnceValue(func() bool { return bySource() || release.suggestsGKE() })
 	u := r.Fetched(remote, func(other *unit.Revision) *unit.Unit { return Local(other, dir, release) })
 	u.Format, u.Inputs = "helm", release.inputs()
+	release = release.followHistory(u)
 	return u
-}
-
-// Installed makes a unit one that Helm itself applies.
-func Installed(u *unit.Unit, namespace string) *unit.Unit {
-	u.Applier = Applier{}
-	return u.Then(func(result *unit.Rendered) { result.FillNamespace(namespace) })
-}
-
-// Applier is Helm, whose own patches leave no last-applied annotation.
-type Applier struct{}
-
-const hookAnnotation = "helm.sh/hook"
-
-// Applies implements unit.Applier.
-func (Applier) Applies(o *krm.Object) unit.Application {
-	application := unit.Application{Mode: config.ServerSide}
-	if hook := o.Annotation(hookAnnotation); hook != "" {
-		cause := &unit.Cause{Field: "metadata.annotations." + hookAnnotation, Remedy: "Take the annotation " + hookAnnotation + " off the object."}
-		if strings.Contains(hook, "upgrade") {
-			application.Replaced, cause.Says = cause, "Helm deletes a hook and creates it again at each upgrade"
-		} else {
-			application.Skipped, cause.Says = cause, "Helm does not run this hook at an upgrade"
-		}
-	}
-	return application
-}
-
-// Removes implements unit.Applier.
-func (Applier) Removes(o *krm.Object) unit.Removal {
-	if o.Annotation(hookAnnotation) != "" {
-		return unit.Removal{Kept: &unit.Cause{Field: "metadata.annotations." + hookAnnotation, Says: "Helm does not prune a hook"}}
-	}
-	return unit.Removal{Kept: marks.NeverPrunes.Find(o, marks.HelmKeep)}
-}
-
-// NotUninstalled is the applier of a release that has left the repository with nothing to uninstall it.
-func NotUninstalled(at plan.Position) unit.Applier {
-	return unit.KeepsAll(unit.Cause{
-		Position: at, Says: "taking a release out of Git runs no helm uninstall",
-		Remedy: "Run helm uninstall if the resource should go.",
-	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/gkeplan/gkeplan/internal/gitops/marks"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
@@ -40,6 +41,10 @@ func (in *installation) render() *unit.Rendered {
 		// Chance gives another value at every upgrade.
 		other := (&trial{installation: in, found: first.found, chance: 1}).run()
 		hideDifferences(result, written, other, "a random value or the clock", in.fingerprint(first))
+	}
+	if in.release.History.revision > 0 && in.asksOfHistory(in.chart) {
+		other := (&trial{installation: in, found: first.found, otherHistory: true}).run()
+		hideDifferences(result, written, other, "how often the release has been upgraded", "")
 	}
 	origins := newProbe(first, written)
 	for i, o := range result.Objects {
@@ -82,7 +87,7 @@ func (t *trial) objects() ([]*krm.Object, *plan.Gap) {
 		if t.interests().Scan(text) == 0 {
 			continue
 		}
-		parsed, err := t.interests().Parse(file.name, file.name, text)
+		parsed, err := t.interests().KeepingLocalConfig().Parse(file.name, file.name, text)
 		if err != nil {
 			line, cause := yamldoc.Cause(err)
 			return nil, &plan.Gap{
@@ -91,7 +96,7 @@ func (t *trial) objects() ([]*krm.Object, *plan.Gap) {
 			}
 		}
 		for _, o := range parsed {
-			if !strings.HasPrefix(o.Annotation(hookAnnotation), "test") {
+			if !strings.HasPrefix(o.Annotation(marks.HelmHook), "test") {
 				objects, t.printedBy = append(objects, o), append(t.printedBy, file)
 			}
 		}

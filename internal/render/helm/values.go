@@ -119,15 +119,20 @@ func Set(key, value string, asString bool, at plan.Position) *Values {
 	return &Values{text: func() []byte { return []byte(key + "=") }, read: read, set: set, locate: func(string) plan.Position { return at }}
 }
 
-// SetFile returns the value of --set-file key=name.
-func SetFile(r *unit.Revision, key, name string) *Values {
-	escaped := strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(string(r.File(name).Text()))
-	return Set(key, escaped, true, r.Position(name, 1, 0)).heldIn(r, name)
+// SetLiteral returns the value of --set-literal key=text.
+func SetLiteral(key, text string, at plan.Position) *Values {
+	return Set(key, strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text), true, at)
 }
 
-// merge returns the layers as one tree, which the caller may change.
+// SetFile returns the value of --set-file key=name.
+func SetFile(r *unit.Revision, key, name string) *Values {
+	return SetLiteral(key, string(r.File(name).Text()), r.Position(name, 1, 0)).heldIn(r, name)
+}
+
+// merge returns the layers as one tree, which the caller may change. A layer that comes twice is one tree both
+// times, as in Flux, so that the second keeps what a --set between them wrote into its mappings.
 func merge(layers []*Values, defaults jsontree.Object) (jsontree.Object, *plan.Gap) {
-	merged := jsontree.Object{}
+	merged, copies := jsontree.Object{}, map[*Values]jsontree.Object{}
 	for _, layer := range layers {
 		tree, broken := layer.read()
 		switch {
@@ -140,7 +145,10 @@ func merge(layers []*Values, defaults jsontree.Object) (jsontree.Object, *plan.G
 		case layer.BelowDefaults:
 			merged = jsontree.Clone(loader.MergeMaps(tree, loader.MergeMaps(defaults, merged)))
 		default:
-			merged = loader.MergeMaps(merged, jsontree.Clone(tree))
+			if copies[layer] == nil {
+				copies[layer] = jsontree.Clone(tree)
+			}
+			merged = loader.MergeMaps(merged, copies[layer])
 		}
 	}
 	return merged, nil

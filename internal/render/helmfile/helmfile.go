@@ -49,13 +49,16 @@ const defaultEnvironment = "default"
 
 // environmentsOf returns those in which a helmfile is deployed: the ones it names, or else the default.
 func environmentsOf(r *unit.Revision, name string) []string {
-	s := readState(r, name, defaultEnvironment, nil, 0)
-	if len(s.environments) == 0 {
+	environments := jsontree.Object{}
+	for _, some := range readState(r, name, defaultEnvironment, nil, 0).environments {
+		maps.Copy(environments, some)
+	}
+	if len(environments) == 0 {
 		return []string{defaultEnvironment}
 	}
-	named := slices.Sorted(maps.Keys(s.environments))
+	named := slices.Sorted(maps.Keys(environments))
 	// Beside others, a default that holds nothing is there only so that helmfile runs without -e.
-	if len(named) > 1 && len(jsontree.List(s.environments[defaultEnvironment], "values")) == 0 {
+	if len(named) > 1 && len(jsontree.List(environments[defaultEnvironment], "values")) == 0 {
 		named = slices.DeleteFunc(named, func(environment string) bool { return environment == defaultEnvironment })
 	}
 	return named

@@ -20,6 +20,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // units returns the releases of the helmfile and of those that it includes. root is the helmfile that is run.
@@ -31,7 +32,7 @@ func (s *state) units(root string) []*unit.Unit {
 	}
 	if s.unknown != nil {
 		s.hide(units)
-		units = append(units, s.unfollowed())
+		units = append(units, s.unseenReleases())
 	}
 	for _, child := range s.children {
 		for _, u := range child.units(root) {
@@ -44,12 +45,27 @@ func (s *state) units(root string) []*unit.Unit {
 
 // completed returns a release with what it inherits, and with its own templates filled in.
 func (s *state) completed(release jsontree.Object) jsontree.Object {
-	for _, parent := range jsontree.List(release, "inherit") {
+	parents := slices.Clone(jsontree.List(release, "inherit"))
+	for _, name := range slices.Concat(jsontree.Strings(s.common, "defaultInherit"), []string{jsontree.String(s.common, "defaultInherit")}) {
+		if !slices.ContainsFunc(parents, func(parent any) bool { return jsontree.String(parent, "template") == name }) {
+			parents = append(parents, jsontree.Object{"template": name})
+		}
+	}
+	for _, parent := range parents {
 		inherited := maps.Clone(jsontree.Child(s.templates[jsontree.String(parent, "template")], ""))
 		for _, key := range jsontree.Strings(parent, "except") {
 			delete(inherited, key)
 		}
 		release = loader.MergeMaps(inherited, release)
+	}
+	release = loader.MergeMaps(s.common, release)
+	delete(release, "defaultInherit")
+	// Unlike the rest, the file's namespace goes over a release's.
+	if s.common["namespace"] != nil {
+		release["namespace"] = s.common["namespace"]
+	}
+	if release["chart"] == nil {
+		release["chart"] = release["directory"]
 	}
 	filled := maps.Clone(release)
 	fill := func(_ string, leaf any) any {
@@ -87,11 +103,13 @@ func (s *state) named(u *unit.Unit, root string, e entry) *unit.Unit {
 func (s *state) release(e entry) *unit.Unit {
 	namespace := jsontree.String(e.value, "namespace")
 	release := helm.Release{Name: jsontree.String(e.value, "name"), Namespace: namespace, File: s.name, Position: e.locate("chart")}
+	release.KubeVersion, release.APIVersions = jsontree.String(e.value, "kubeVersion"), jsontree.Strings(e.value, "apiVersions")
 	layers, rendered := s.releaseValues(e)
 	release.Values = layers
 	u := helm.Installed(s.chart(e, release), namespace)
 	isWanted := s.isWanted(e)
-	u.Declaration = []any{e.value, rendered, isWanted}
+	gaps := s.gapsOf(e)
+	u.Declaration = []any{e.value, rendered, isWanted, gaps.Fingerprint()}
 	switch {
 	case e.value["installed"] == false || e.value["installedTemplate"] == "false":
 		u.Render = func() *unit.Rendered { return &unit.Rendered{} }
@@ -99,7 +117,7 @@ func (s *state) release(e entry) *unit.Unit {
 		u.Render = func() *unit.Rendered { return &unit.Rendered{} }
 		u.Applier = unit.KeepsAll(unit.Cause{Position: e.locate("condition"), Says: "helmfile passes over a release whose condition is false, and does not uninstall it"})
 	default:
-		s.qualify(u, e)
+		s.qualify(u, e, gaps)
 	}
 	return u
 }
@@ -193,16 +211,18 @@ func (s *state) valuesFile(name string, e entry) (*helm.Values, string) {
 	return helm.Text(text, func(line int) plan.Position { return r.Position(name, line, 0) }), text
 }
 
-// qualify notes what a release has that is not followed.
-func (s *state) qualify(u *unit.Unit, e entry) {
-	var skipped, assumed []plan.Gap
-	for _, key := range []string{"jsonPatches", "strategicMergePatches", "transformers", "dependencies", "postRenderer"} {
-		if e.value[key] != nil {
-			skipped = append(skipped, plan.Gap{
-				Position: e.locate(key), Reason: "helmfile's " + key + " is not followed", Remedy: "Plan the output of helmfile template instead.",
-			})
-		}
+// gapsOf returns the settings that are not followed: a release's own, and those of the helmfiles that lead to it.
+func (s *state) gapsOf(e entry) settings.Gaps {
+	gaps := releaseTable.Check(e.value, "", e.locate)
+	for above := s; above != nil; above = above.parent {
+		gaps.Add(above.unfollowed)
 	}
+	return gaps
+}
+
+// qualify notes what a release has that is not followed.
+func (s *state) qualify(u *unit.Unit, e entry, gaps settings.Gaps) {
+	skipped, assumed := gaps.Always, gaps.IfEdited
 	for _, address := range slices.Concat(jsontree.Strings(e.value, "valuesTemplate"), jsontree.Strings(e.value, "values")) {
 		if isRemote(address) {
 			skipped = append(skipped, plan.Gap{
@@ -233,8 +253,8 @@ func (s *state) hide(units []*unit.Unit) {
 	}
 }
 
-// unfollowed is the unit of the releases that such a helmfile may declare unseen.
-func (s *state) unfollowed() *unit.Unit {
+// unseenReleases is the unit of the releases that such a helmfile may declare unseen.
+func (s *state) unseenReleases() *unit.Unit {
 	r, why := s.revision, *s.unknown
 	for _, name := range s.inputs {
 		text := r.File(name).Text()

@@ -14,9 +14,9 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 	"github.com/gkeplan/gkeplan/internal/unit"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // state is one helmfile, read for one environment.
@@ -26,11 +26,16 @@ type state struct {
 	depth             int
 	// values are the environment's, and overrides those that an including helmfile passes.
 	values, overrides jsontree.Object
-	environments      jsontree.Object
-	repositories      map[string]string
-	templates         jsontree.Object
-	releases          []entry
-	children          []*state
+	// environments holds that key of each document.
+	environments []jsontree.Object
+	// common holds what the top of the file says of all releases.
+	common       jsontree.Object
+	unfollowed   settings.Gaps
+	repositories map[string]string
+	templates    jsontree.Object
+	releases     []entry
+	parent       *state
+	children     []*state
 	// inputs are the files that were read to get this far.
 	inputs []string
 	// unknown is why the helmfile cannot be followed, or nil.
@@ -46,7 +51,7 @@ type entry struct {
 func readState(r *unit.Revision, name, environment string, overrides jsontree.Object, depth int) *state {
 	s := &state{
 		revision: r, name: name, environment: environment, depth: depth, overrides: overrides,
-		values: overrides, environments: jsontree.Object{}, repositories: map[string]string{},
+		values: overrides, common: jsontree.Object{}, repositories: map[string]string{},
 	}
 	s.read(name, 0)
 	return s
@@ -69,8 +74,6 @@ func (s *state) giveUp(name string, line int, reason string) {
 	})
 }
 
-var separator = lazyregexp.New(`(?m)^---[ \t]*$`)
-
 // read takes in a file part by part, since each part is a template that sees the values of those before it.
 func (s *state) read(name string, depth int) {
 	s.inputs = append(s.inputs, name)
@@ -78,47 +81,43 @@ func (s *state) read(name string, depth int) {
 		s.giveUp(s.name, 1, "it needs "+s.revision.Label(name)+", which cannot be read")
 		return
 	}
-	offset := 0
-	for _, part := range separator().Split(string(s.revision.File(name).Text()), -1) {
-		for _, document := range s.parse(name, part, offset, nil) {
-			locate := func(offset int) func(string) plan.Position {
-				return func(field string) plan.Position {
-					line, column, _ := document.Spots.Find(field)
-					return s.revision.Position(name, offset+line, column)
-				}
-			}
-			s.take(jsontree.Child(document.Value, ""), locate(offset), depth)
+	for _, p := range partsOf(s.revision, name) {
+		for _, document := range s.parse(name, p) {
+			s.take(jsontree.Child(document.Value, ""), depth, func(field string) plan.Position {
+				line, column, _ := document.Spots.Find(field)
+				return s.revision.Position(name, p.offset+line, column)
+			})
 		}
-		offset += strings.Count(part, "\n")
 	}
 }
 
-// parse reads a text that starts below a line of a file. It is a template if its name says so, or, as before
-// helmfile 1.0, if it is no YAML as it stands.
-func (s *state) parse(name, text string, offset int, release jsontree.Object) []yamldoc.Tree {
-	documents, err := yamldoc.Trees([]byte(text))
-	if err == nil && !strings.HasSuffix(name, ".gotmpl") {
-		return documents
+// parse reads a part of a file. It is a template if its name says so, or, as before helmfile 1.0, if it is no YAML
+// as it stands.
+func (s *state) parse(name string, p *part) []yamldoc.Tree {
+	documents, err := p.asWritten()
+	if p.hasActions && (err != nil || strings.HasSuffix(name, ".gotmpl")) {
+		rendered, failure := s.execute(p.text, nil)
+		if failure != nil {
+			line, cause := gotemplate.Cause(failure)
+			s.giveUp(name, p.offset+line, cause)
+			return nil
+		}
+		documents, err = p.parseOutput(rendered)
 	}
-	rendered, err := s.execute(text, release)
 	if err != nil {
-		line, cause := gotemplate.Cause(err)
-		s.giveUp(name, offset+line, cause)
-		return nil
-	}
-	if documents, err = yamldoc.Trees([]byte(rendered)); err != nil {
 		line, cause := yamldoc.Cause(err)
-		s.giveUp(name, offset+line, cause)
+		s.giveUp(name, p.offset+line, cause)
 	}
 	return documents
 }
 
-func (s *state) take(document jsontree.Object, locate func(string) plan.Position, depth int) {
+func (s *state) take(document jsontree.Object, depth int, locate func(string) plan.Position) {
 	for _, base := range jsontree.Strings(document, "bases") {
 		s.read(s.path(base), depth+1)
 	}
 	environments := jsontree.Child(document, "environments")
-	maps.Copy(s.environments, environments)
+	s.environments = append(s.environments, environments)
+	s.takeSettings(document, locate)
 	s.values = loader.MergeMaps(s.layered(jsontree.List(document, "values")), s.values)
 	s.values = loader.MergeMaps(s.values, s.layered(jsontree.List(environments[s.environment], "values")))
 	s.values = loader.MergeMaps(s.values, s.overrides)
@@ -135,6 +134,19 @@ func (s *state) take(document jsontree.Object, locate func(string) plan.Position
 	}
 }
 
+func (s *state) takeSettings(document jsontree.Object, locate func(string) plan.Position) {
+	for _, key := range []string{"namespace", "kubeVersion", "apiVersions", "missingFileHandler", "defaultInherit"} {
+		if document[key] != nil {
+			s.common[key] = document[key]
+		}
+	}
+	// A key that starts with a dot only holds anchors.
+	read := maps.Clone(document)
+	maps.DeleteFunc(read, func(key string, _ any) bool { return strings.HasPrefix(key, ".") })
+	s.unfollowed.Add(fileTable.Check(read, "", locate))
+	s.unfollowed.Add(environmentTable.Check(jsontree.Child(document, "environments")[s.environment], "environments."+s.environment, locate))
+}
+
 // layered merges a list of files and mappings.
 func (s *state) layered(items []any) jsontree.Object {
 	merged := jsontree.Object{}
@@ -145,7 +157,7 @@ func (s *state) layered(items []any) jsontree.Object {
 		}
 		for _, name := range s.matching(jsontree.String(item, "")) {
 			s.inputs = append(s.inputs, name)
-			for _, document := range s.parse(name, string(s.revision.File(name).Text()), 0, nil) {
+			for _, document := range s.parse(name, wholeFile(s.revision, name)) {
 				merged = loader.MergeMaps(merged, jsontree.Child(document.Value, ""))
 			}
 		}
@@ -160,7 +172,8 @@ func (s *state) include(pattern string, overrides jsontree.Object) {
 	}
 	for _, name := range s.matching(pattern) {
 		if name != s.name {
-			s.children = append(s.children, readState(s.revision, name, s.environment, overrides, s.depth+1))
+			child := readState(s.revision, name, s.environment, overrides, s.depth+1)
+			child.parent, s.children = s, append(s.children, child)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (s *state) execute(text string, release jsontree.Object) (string, error) {
 	}
 	data := jsontree.Object{
 		"Environment": jsontree.Object{"Name": s.environment, "Values": values},
-		"Values":      values, "StateValues": values, "Namespace": "",
+		"Values":      values, "StateValues": values, "Namespace": jsontree.String(s.common, "namespace"),
 	}
 	if release != nil {
 		data["Release"] = jsontree.Object{

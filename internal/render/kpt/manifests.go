@@ -1,6 +1,7 @@
 package kpt
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -18,6 +19,24 @@ import (
 // Manifests returns a unit of files as they are applied: as written, with the setters of any package that
 // they lie in.
 func Manifests(r *unit.Revision, files []string) *unit.Unit {
+	return manifests(r, files, (*krm.File).Objects)
+}
+
+// Verbatim is Manifests under a tool that applies local config too.
+func Verbatim(r *unit.Revision, files []string) *unit.Unit {
+	return manifests(r, files, func(file *krm.File) ([]*krm.Object, error) {
+		objects, err := file.Objects()
+		if err != nil || !bytes.Contains(file.Text(), []byte(krm.LocalConfig)) {
+			return objects, err
+		}
+		return r.Comparison.Interests.KeepingLocalConfig().Parse(file.Name, r.Display(file.Name), file.Text())
+	})
+}
+
+// parser returns the objects of a file.
+type parser func(*krm.File) ([]*krm.Object, error)
+
+func manifests(r *unit.Revision, files []string, parse parser) *unit.Unit {
 	u := &unit.Unit{Format: "manifests", Inputs: slices.Clone(files)}
 	var pipelines []*pipeline
 	seen := map[*pipeline]bool{}
@@ -34,7 +53,7 @@ func Manifests(r *unit.Revision, files []string) *unit.Unit {
 		}
 		parallel.Each(files, func(_ int, name string) { _, _ = r.File(name).Objects() })
 		for _, name := range files {
-			addFile(result, r, name)
+			addFile(result, r, name, parse)
 		}
 		return result
 	}
@@ -48,9 +67,9 @@ func pipelineOf(r *unit.Revision, name string) *pipeline {
 	return pipelineOver(r, path.Dir(name))
 }
 
-func addFile(result *unit.Rendered, r *unit.Revision, name string) {
+func addFile(result *unit.Rendered, r *unit.Revision, name string, parse parser) {
 	file, p := r.File(name), pipelineOf(r, name)
-	objects, err := file.Objects()
+	objects, err := parse(file)
 	if err != nil || file.Absent {
 		result.Unreadable = append(result.Unreadable, file)
 	}

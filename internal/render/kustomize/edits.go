@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -54,6 +55,11 @@ func (e Edits) NeedBuild() bool {
 	return e.NamePrefix+e.NameSuffix != "" || len(e.Patches)+len(e.Components)+len(e.Labels)+len(e.Annotations) > 0
 }
 
+// DropMissingComponents takes out the components that are no folder, as seen from a kustomization's.
+func (e *Edits) DropMissingComponents(r *unit.Revision, dir string) {
+	e.Components = slices.DeleteFunc(slices.Clone(e.Components), func(entry string) bool { return !r.IsDir(path.Join(dir, entry)) })
+}
+
 // Build returns the unit of a folder's kustomization, with a sync's edits.
 func Build(r *unit.Revision, dir string, edits Edits) *unit.Unit {
 	if !edits.NeedBuild() && edits.Namespace == "" {
@@ -77,7 +83,7 @@ func PostRender(r *unit.Revision, rendered *unit.Unit, edits Edits) *unit.Unit {
 	k := generated(r, ".", edits.Position)
 	k.inflate(rendered)
 	u := k.edited(edits)
-	u.Format, u.Dir = rendered.Format, rendered.Dir
+	u.Format, u.Dir, u.Paired = rendered.Format, rendered.Dir, rendered.Paired
 	return u
 }
 

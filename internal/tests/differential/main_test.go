@@ -53,13 +53,6 @@ func planFiles(t *testing.T, base, head files) *plan.Plan {
 	return result
 }
 
-func need(t *testing.T, program string) {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skip(program + " is not installed")
-	}
-}
-
 // command prepares a program so that it asks no server for news of itself.
 func command(dir, program string, arguments ...string) *exec.Cmd {
 	cmd := exec.Command(program, arguments...)

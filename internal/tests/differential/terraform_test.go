@@ -14,6 +14,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/tests/programs"
 )
 
 // actions holds what is done to each address, or only that the plan is refused.
@@ -24,7 +25,7 @@ var refused = actions{"": "refused"}
 func TestEachAddressGetsTheActionOfTheRealPlan(t *testing.T) {
 	for program, extension := range map[string]string{"terraform": ".tf", "tofu": ".tofu"} {
 		t.Run(program, func(t *testing.T) {
-			need(t, program)
+			programs.Need(t, program)
 			t.Parallel()
 			seen := map[string]int{}
 			for seed, compared := *firstSeed, 0; compared < *draws; seed++ {

@@ -17,7 +17,7 @@ type Mover struct {
 	head *Config
 	// instances holds the moves that have a key at either end, and blocks those that take every instance along.
 	instances, blocks map[end]address
-	// named holds both ends of each move, without their last key.
+	// named holds what the moves speak of, for which none is implied.
 	named map[end]bool
 	// takenInstances and takenBlocks hold what the state has, in those two senses.
 	takenInstances, takenBlocks map[string]bool
@@ -39,8 +39,8 @@ func NewMover(head *Config, state []string) *Mover {
 			kind = m.blocks
 		}
 		kind[end{move.Module, move.From}] = to
-		m.named[end{move.Module, from.withKey("").String()}] = true
-		m.named[end{move.Module, to.withKey("").String()}] = true
+		m.name(move.Module, from)
+		m.name(move.Module, to)
 	}
 	for _, text := range state {
 		steps := parseAddress(text)
@@ -50,6 +50,19 @@ func NewMover(head *Config, state []string) *Mover {
 		}
 	}
 	return m
+}
+
+// name notes one end of a move. One that is a resource names the module that it is in too.
+func (m *Mover) name(module string, own address) {
+	m.named[end{module, own.withKey("").String()}] = true
+	last := len(own) - 1
+	switch {
+	case own[last].isModule():
+	case last > 0:
+		m.named[end{module, own[:last].String()}] = true
+	default:
+		m.named[end{module: module}] = true
+	}
 }
 
 // Follow returns where a resource or a module's instance ends up.
@@ -129,9 +142,10 @@ func (m *Mover) implied(start address) address {
 // isNamed reports whether any moved block names a resource or a call, or one of its instances.
 func (m *Mover) isNamed(own address) bool {
 	for first := range own {
-		if m.named[end{own[:first].block(), own[first:].withKey("").String()}] {
+		module, rest := own[:first].block(), own[first:]
+		if m.named[end{module, rest.String()}] || m.named[end{module, rest.withKey("").String()}] {
 			return true
 		}
 	}
-	return false
+	return m.named[end{module: own.block()}]
 }

@@ -122,6 +122,15 @@ func (g *Gaps) Add(other Gaps) {
 	g.Always, g.IfEdited = append(g.Always, other.Always...), append(g.IfEdited, other.IfEdited...)
 }
 
+// Fingerprint returns a text that changes with the gaps, so that a unit can be told to differ.
+func (g Gaps) Fingerprint() string {
+	var text strings.Builder
+	for _, gap := range slices.Concat(g.Always, g.IfEdited) {
+		fmt.Fprintln(&text, gap.Reason, gap.Fingerprint)
+	}
+	return text.String()
+}
+
 // EditedSince returns those of IfEdited that only one of two revisions has.
 func (g Gaps) EditedSince(base Gaps) []plan.Gap {
 	return slices.DeleteFunc(slices.Concat(g.IfEdited, base.IfEdited), func(gap plan.Gap) bool {
