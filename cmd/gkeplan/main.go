@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
@@ -43,8 +45,10 @@ const grace = 400 * time.Millisecond
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	root := newRootCommand()
+	root.SetErr(claimStderr())
 	ended := make(chan error, 1)
-	go func() { ended <- newRootCommand().ExecuteContext(ctx) }()
+	go func() { ended <- root.ExecuteContext(ctx) }()
 
 	err := await(ctx, ended)
 	if code := exitCode(0); err == nil || errors.As(err, &code) {
@@ -53,7 +57,7 @@ func execute() int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "gkeplan:", output.Line(secret.InText(err.Error())))
+	fmt.Fprintln(root.ErrOrStderr(), "gkeplan:", output.Line(secret.InText(err.Error())))
 	return int(exitFailed)
 }
 
@@ -71,6 +75,17 @@ func await(ctx context.Context, ended <-chan error) error {
 		source.StopWriting()
 		return ctx.Err()
 	}
+}
+
+// claimStderr returns standard error, and leaves the libraries one that goes nowhere. Their notices are about
+// files that the user may not even have changed, and can quote values.
+func claimStderr() *os.File {
+	own := os.Stderr
+	log.SetOutput(io.Discard)
+	if nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = nowhere
+	}
+	return own
 }
 
 func newRootCommand() *cobra.Command {

@@ -68,7 +68,7 @@ func TestTheEditedSetterIsBlamed(t *testing.T) {
 
 func TestPackages(t *testing.T) {
 	pkg := kptPackageWith("  location: us-east4\n")
-	other := pkg.with("Kptfile", settersKptfile+"  - image: gcr.io/kpt-fn/set-labels:v0.2\n")
+	other := pkg.with("Kptfile", settersKptfile+"  - image: gcr.io/kpt-fn/starlark:v0.5\n")
 	runScenarios(t, []scenario{
 		{"only the setters change", pkg, pkg.with("setters.yaml", settersHeader+"  location: us-west1\n"), ". ~dev-apps"},
 		{"an edit under a setter comment", pkg, pkg.with("pool.yaml", strings.Replace(settablePool, "LOCATION", "asia-east1", 1)), ". =dev-apps; warning stale-setter pool.yaml:6"},

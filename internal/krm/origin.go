@@ -33,6 +33,9 @@ func (o *Object) Derive(value jsontree.Object, origin Origin) *Object {
 	return derived
 }
 
+// IsDerived reports whether a step of rendering made the object out of another.
+func (o *Object) IsDerived() bool { return o.from != nil }
+
 // Moved returns the object as if it stood whole at one place, where its own file is in another repository.
 // Values that were given in this one are still found.
 func (o *Object) Moved(file string, at plan.Position) *Object {

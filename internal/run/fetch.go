@@ -44,10 +44,13 @@ func cacheDir() string {
 	return filepath.Join(dir, "gkeplan")
 }
 
+// stderr is the real one, since the program gives the libraries another.
+var stderr = os.Stderr
+
 // terminal returns where someone may be waiting, or nil.
 func terminal() io.Writer {
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		return os.Stderr
+	if term.IsTerminal(int(stderr.Fd())) {
+		return stderr
 	}
 	return nil
 }

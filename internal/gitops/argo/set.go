@@ -2,6 +2,7 @@ package argo
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path"
 	"slices"
@@ -99,7 +100,7 @@ func (set *set) checkUpdates() {
 	o := set.object
 	note := func(field string) {
 		set.scope.Unfollowed(settings.Gaps{IfEdited: []plan.Gap{{
-			Position: o.Locate(field), Fingerprint: jsontree.Fingerprint([]any{o.Value["spec"], set.texts()}), Remedy: "Check that the Applications take the edit.",
+			Position: o.Locate(field), Fingerprint: set.fingerprint(), Remedy: "Check that the Applications take the edit.",
 			Reason: field + " in the ApplicationSet " + o.Name + " may keep the edit from the Applications that exist",
 		}}})
 	}
@@ -112,13 +113,14 @@ func (set *set) checkUpdates() {
 	}
 }
 
-// texts returns those of the files that the generators read.
-func (set *set) texts() []any {
-	texts := make([]any, len(set.inputs))
-	for i, name := range set.inputs {
-		texts[i] = string(set.scope.File(name).Text())
+// fingerprint stands for the set and the files that its generators read. Each Application carries it, so it is short.
+func (set *set) fingerprint() string {
+	sum := sha256.New()
+	sum.Write([]byte(jsontree.Format(set.object.Value["spec"])))
+	for _, name := range set.inputs {
+		sum.Write(set.scope.File(name).Text())
 	}
-	return texts
+	return string(sum.Sum(nil))
 }
 
 const listRemedy = "Name the clusters in a list or Git generator, or declare each release under units in .gkeplan.yaml."

@@ -1,4 +1,4 @@
-// Package kpt finds kpt packages, and runs their setters on the manifests in them.
+// Package kpt finds kpt packages, and runs their common mutators on the manifests in them.
 package kpt
 
 import (

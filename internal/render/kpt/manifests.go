@@ -13,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -46,14 +47,24 @@ func manifests(r *unit.Revision, files []string, parse parser) *unit.Unit {
 			u.Format, u.Inputs = "kpt", append(u.Inputs, p.inputs...)
 		}
 	}
+	readers := slices.DeleteFunc(slices.Clone(pipelines), func(p *pipeline) bool { return !p.readsAll() })
+	if len(readers) > 0 {
+		u.MayRead = func(name string) bool {
+			return slices.ContainsFunc(readers, func(p *pipeline) bool { return p.holds(name) })
+		}
+	}
 	u.Render = func() *unit.Rendered {
 		result := &unit.Rendered{}
-		for _, p := range pipelines {
-			result.AddRemarks(&unit.Rendered{Skipped: p.skipped, Broken: p.broken})
-		}
 		parallel.Each(files, func(_ int, name string) { _, _ = r.File(name).Objects() })
 		for _, name := range files {
 			addFile(result, r, name, parse)
+		}
+		for _, p := range pipelines {
+			isGiven := func(o *krm.Object) bool { return o.IsGKE() && source.Within(o.File(), p.dir) }
+			result.AddRemarks(&unit.Rendered{Skipped: p.gaps(slices.ContainsFunc(result.Objects, isGiven)), Broken: p.broken})
+		}
+		for _, p := range readers {
+			result.Inputs = append(result.Inputs, p.files()...)
 		}
 		return result
 	}
@@ -79,6 +90,9 @@ func addFile(result *unit.Rendered, r *unit.Revision, name string, parse parser)
 	}
 	for i, written := range objects {
 		set, broken := p.run(written)
+		if set == nil {
+			continue
+		}
 		result.Objects, result.Broken = append(result.Objects, set), cmp.Or(result.Broken, broken)
 		if !r.IsBase && set.IsGKE() && r.Comparison.Touches(name) {
 			result.Findings = append(result.Findings, handEdits(r.Other().File(name), i, written, set)...)
@@ -86,14 +100,14 @@ func addFile(result *unit.Rendered, r *unit.Revision, name string, parse parser)
 	}
 }
 
-// handEdits warns of the values that the change edits under a setter comment, against their setters.
+// handEdits warns of the values that the change edits and that the pipeline writes over.
 func handEdits(before *krm.File, index int, written, set *krm.Object) []plan.Finding {
 	old, _ := before.Objects()
 	if index >= len(old) || old[index].Kind != written.Kind {
 		return nil
 	}
 	var findings []plan.Finding
-	for _, field := range set.SetFields() {
+	for _, field := range overwritten(written, set) {
 		was, existed := old[index].At(field)
 		is, _ := written.WithUnknowns().At(field)
 		rendered, _ := set.At(field)
@@ -101,11 +115,14 @@ func handEdits(before *krm.File, index int, written, set *krm.Object) []plan.Fin
 		if !isEdited || jsontree.Equal(is, rendered) {
 			continue
 		}
-		setting, _ := set.Setting(field)
+		by := "a mutator"
+		if setting, isSet := set.Setting(field); isSet {
+			by = "the setter " + setting.Setters[0].Name
+		}
 		findings = append(findings, plan.Finding{
 			Rule: ruleid.StaleSetter, Severity: plan.Warning, Resource: set.ID(), Field: field, Position: written.Written(field),
-			Message: fmt.Sprintf("%s is edited to %s, but kpt fn render sets it to %s from the setter %s. The plan follows the setter; a sync that applies the file as written does not.",
-				field, shown(field, is), shown(field, rendered), setting.Setters[0].Name),
+			Message: fmt.Sprintf("%s is edited to %s, but kpt fn render sets it to %s from %s. The plan follows the pipeline; a sync that applies the file as written does not.",
+				field, shown(field, is), shown(field, rendered), by),
 		})
 	}
 	return findings
@@ -113,13 +130,29 @@ func handEdits(before *krm.File, index int, written, set *krm.Object) []plan.Fin
 
 func shown(field string, value any) string { return jsontree.Format(secret.Hide(field, value)) }
 
-// AsWritten reports whether the setters of a file's package would leave it as it is.
+// overwritten returns the fields under a setter comment, and the others that a pipeline has changed.
+func overwritten(written, mutated *krm.Object) []string {
+	fields := mutated.SetFields()
+	if !mutated.IsDerived() {
+		return fields
+	}
+	krm.MapLeaves(written.Value, "", func(field string, leaf any) any {
+		isListed := slices.ContainsFunc(fields, func(other string) bool { return jsontree.Within(field, other) })
+		if now, _ := mutated.At(field); !isListed && !jsontree.Equal(now, leaf) {
+			fields = append(fields, field)
+		}
+		return nil
+	})
+	return fields
+}
+
+// AsWritten reports whether the mutators of a file's package would leave it as it is.
 func AsWritten(r *unit.Revision, name string) bool {
 	p := pipelineOf(r, name)
 	objects, _ := r.File(name).Objects()
 	return !slices.ContainsFunc(objects, func(written *krm.Object) bool {
 		set, _ := p.run(written)
-		return !set.Same(written)
+		return set == nil || !set.Same(written)
 	})
 }
 

@@ -1,17 +1,14 @@
 package kpt
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
-	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -25,16 +22,9 @@ type pipeline struct {
 	parent   *pipeline
 	// parentsFirst is the root's kpt.dev/bfs-rendering annotation.
 	parentsFirst bool
-	steps        []setterStep
+	steps        []*step
 	inputs       []string
-	skipped      []plan.Gap
 	broken       *plan.Gap
-}
-
-// setterStep is one run of apply-setters.
-type setterStep struct {
-	setters            map[string]krm.Setter
-	selectors, exclude []*yaml.Node
 }
 
 type pipelineKey string
@@ -62,27 +52,11 @@ func readPipeline(r *unit.Revision, dir string, parent *pipeline) *pipeline {
 		p.parentsFirst = parent.parentsFirst
 	}
 	for _, mutator := range yamldoc.Items(yamldoc.Get(root, "pipeline", "mutators")) {
-		p.addMutator(mutator)
+		if FunctionName(yamldoc.String(mutator, "image")+yamldoc.String(mutator, "exec")) != "gkeplan" {
+			p.steps = append(p.steps, p.newStep(mutator))
+		}
 	}
 	return p
-}
-
-func (p *pipeline) addMutator(mutator *yaml.Node) {
-	kptfile, configFile := path.Join(p.dir, Kptfile), ""
-	if relative := yamldoc.String(mutator, "configPath"); relative != "" {
-		configFile = path.Join(p.dir, relative)
-		p.inputs = append(p.inputs, configFile)
-	}
-	function := FunctionName(yamldoc.String(mutator, "image") + yamldoc.String(mutator, "exec"))
-	if function == "apply-setters" {
-		p.addSetters(mutator, kptfile, configFile)
-	} else if function != "gkeplan" {
-		p.skipped = append(p.skipped, plan.Gap{
-			Position: p.revision.Position(kptfile, mutator.Line, 0),
-			Reason:   fmt.Sprintf("the kpt mutator %s was not run", function),
-			Remedy:   "Plan the output of kpt fn render instead.",
-		})
-	}
 }
 
 // FunctionName reduces an image or a command line to the name of the program.
@@ -93,41 +67,6 @@ func FunctionName(reference string) string {
 		name = name[:end]
 	}
 	return strings.TrimSuffix(name, ".exe")
-}
-
-func (p *pipeline) addSetters(mutator *yaml.Node, holder, configFile string) {
-	data := yamldoc.Get(mutator, "configMap")
-	if configFile != "" {
-		root, broken := p.revision.Document(configFile)
-		if broken != nil {
-			p.broken = broken
-			return
-		}
-		holder, data = configFile, yamldoc.Get(root, "data")
-	}
-	step := setterStep{
-		setters:   map[string]krm.Setter{},
-		selectors: yamldoc.Items(yamldoc.Get(mutator, "selectors")),
-		exclude:   yamldoc.Items(yamldoc.Get(mutator, "exclude")),
-	}
-	for key, value := range yamldoc.Pairs(data) {
-		setter := krm.Setter{Name: key.Value, Value: value.Value, Position: p.revision.Position(holder, key.Line, key.Column)}
-		if p.parentsFirst {
-			setter = p.parent.overriding(setter, value.LineComment)
-		}
-		step.setters[key.Value] = setter
-	}
-	p.steps = append(p.steps, step)
-}
-
-// overriding returns a subpackage's setter as the packages above it leave it, where they run first.
-func (p *pipeline) overriding(setter krm.Setter, comment string) krm.Setter {
-	for _, above := range p.chain() {
-		for _, step := range above.steps {
-			setter = setter.Under(comment, step.setters, p.revision.Comparison.Budget())
-		}
-	}
-	return setter
 }
 
 // chain returns the pipeline and those above it, in the order in which kpt runs them.
@@ -142,42 +81,61 @@ func (p *pipeline) chain() []*pipeline {
 	return chain
 }
 
-// run returns an object as the pipeline and those above it leave it.
-func (p *pipeline) run(o *krm.Object) (*krm.Object, *plan.Gap) {
+// run returns an object as the pipeline and those above it leave it, which is nil for one that is no longer applied.
+func (p *pipeline) run(o *krm.Object) (*krm.Object, *plan.Gap) { return p.runUntil(nil, o) }
+
+// runUntil is run up to a step.
+func (p *pipeline) runUntil(end *step, o *krm.Object) (*krm.Object, *plan.Gap) {
 	for _, each := range p.chain() {
-		budget := each.revision.Comparison.Budget()
-		for _, step := range each.steps {
-			if !step.selects(o) || budget.Stopped() != nil {
-				continue
+		for _, s := range each.steps {
+			if s == end || o == nil || each.revision.Comparison.Budget().Stopped() != nil {
+				return o, nil
 			}
-			set, fault := o.WithSetters(step.setters, budget)
+			mutated, fault := s.run(o)
 			if fault != nil {
-				return o, &plan.Gap{Position: fault.Position, Reason: fault.Reason}
+				return o, fault
 			}
-			o = set
+			o = mutated
 		}
 	}
 	return o, nil
 }
 
-func (step setterStep) selects(o *krm.Object) bool {
-	matches := func(selector *yaml.Node) bool { return selectorMatches(selector, o) }
-	included := len(step.selectors) == 0 || slices.ContainsFunc(step.selectors, matches)
-	return included && !slices.ContainsFunc(step.exclude, matches)
+// readsAll reports whether a step may read any object of the package.
+func (p *pipeline) readsAll() bool {
+	return slices.ContainsFunc(p.steps, func(s *step) bool { return s.function == applyReplacements || builtins[s.function] == nil })
 }
 
-func selectorMatches(selector *yaml.Node, o *krm.Object) bool {
-	for key, want := range map[string]string{"apiVersion": o.APIVersion, "kind": o.Kind, "name": o.Name, "namespace": o.Namespace} {
-		if given := yamldoc.String(selector, key); given != "" && given != want {
-			return false
-		}
-	}
-	for _, group := range []string{"labels", "annotations"} {
-		for key, value := range yamldoc.Pairs(yamldoc.Get(selector, group)) {
-			if jsontree.Child(o.Value, "metadata."+group)[key.Value] != value.Value {
-				return false
+// holds reports whether a file is one that the steps are given.
+func (p *pipeline) holds(name string) bool {
+	return source.Within(name, p.dir) && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name))
+}
+
+type (
+	filesKey string
+	itemsKey string
+)
+
+// files returns those that the steps are given.
+func (p *pipeline) files() []string {
+	r := p.revision
+	return unit.Memo(r, filesKey(p.dir), func() []string {
+		var names []string
+		for _, found := range r.Files(p.dir, r.Config.Excludes) {
+			if p.holds(found.Name) && !ignoreRulesOver(r, path.Dir(found.Name)).ignores(found.Name, false) {
+				names = append(names, found.Name)
 			}
 		}
-	}
-	return true
+		return names
+	})
+}
+
+var everything = krm.NewInterests([]*krm.Interest{{Kind: "*", Role: krm.Data}}).KeepingLocalConfig()
+
+// itemsIn returns all the objects of a file, of any kind, as they are written.
+func itemsIn(r *unit.Revision, name string) []*krm.Object {
+	return unit.Memo(r, itemsKey(name), func() []*krm.Object {
+		items, _ := everything.Parse(name, r.Display(name), r.File(name).Text()) // what matters of a fault is reported with the file
+		return items
+	})
 }

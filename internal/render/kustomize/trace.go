@@ -46,10 +46,10 @@ func (f *files) objectsIn(name string, result *unit.Rendered) []*krm.Object {
 	if inflated := f.inflated[name]; inflated != nil {
 		return inflated.Objects
 	}
-	// kustomize reads a kpt package as it stands, so setters count only once kpt has written them.
+	// kustomize reads a kpt package as it stands, so mutators count only once kpt has written them.
 	stale := plan.Gap{
 		Position: f.revision.Position(name, 0, 0), Remedy: "Run kpt fn render first.",
-		Reason: "kpt's setters differ from the manifests that kustomize reads",
+		Reason: "what kpt's mutators would write differs from the manifests that kustomize reads",
 	}
 	if !slices.ContainsFunc(result.Skipped, stale.Same) && !kpt.AsWritten(f.revision, name) {
 		result.Skipped = append(result.Skipped, stale)
