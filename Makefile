@@ -1,4 +1,4 @@
-.PHONY: build test lint docs bench dist
+.PHONY: build test lint docs releases bench dist
 
 # kustomize imports package plugin, which with cgo adds 16 MB to the binary.
 export CGO_ENABLED := 0
@@ -16,6 +16,15 @@ lint:
 # Rewrites the generated pages, the command output in the docs, and the list of the interface.
 docs:
 	go test ./rules ./cmd/gkeplan -run 'Reference|Docs|ReleasedInterfaces' -update
+
+# Rewrites the table of the Google provider's releases. Needs micromamba, and GOOGLE and GOOGLE_BETA set to Git clones of the
+# two providers. What each real provider says is kept in RELEASES_CACHE, so only the first run is slow.
+GOOGLE ?= ../terraform-provider-google
+GOOGLE_BETA ?= ../terraform-provider-google-beta
+RELEASES_CACHE ?= $(HOME)/.cache/gkeplan-releases
+releases:
+	go run ./internal/tf/releases/generate -google $(GOOGLE) -google-beta $(GOOGLE_BETA) -cache $(RELEASES_CACHE) \
+		-output internal/tf/releases/table.txt
 
 # Needs kubeconform and helm on PATH, and SCHEMAS set to a folder with the two CRDs as JSON Schema.
 SCHEMAS ?= ../shared/public/config-connector-1.155/schemas

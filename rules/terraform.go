@@ -8,6 +8,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
 // The parts of the examples in HCL. Each resource is left open, ready for more attributes and hclEnd.
@@ -21,6 +22,8 @@ const (
 	hclPoolByName  = hclPool + "  name       = \"apps\"\n  cluster    = google_container_cluster.main.name\n"
 	hclRemoved     = "removed {\n  from = google_container_node_pool.apps\n"
 	hclDescribed   = "  description = \"Shop\"\n"
+
+	hclProvider6 = "terraform {\n  required_providers {\n    google = { version = \"~> 6.0\" }\n  }\n}\n"
 
 	hclSized = hclCluster + "  initial_node_count = var.size.nodes\n" + hclEnd + "variable \"size\" {\n  type = object({ nodes = number })\n"
 
@@ -36,9 +39,9 @@ var terraformRules = []rulekit.Rule{
 	{
 		Name: ruleid.TerraformInvalid.String(), Severity: plan.Error,
 		Summary: "Terraform refuses the source before it plans.",
-		Explanation: "An attribute is misspelt or missing, has the wrong type or a value that the provider does not take, or is set beside one " +
+		Explanation: "An attribute is misspelt, missing or not in the pinned release of the provider, has the wrong type or a value that the provider does not take, or is set beside one " +
 			"that it conflicts with, which holds even for enable_autopilot = false. Or a validation or a precondition fails, or a module " +
-			"call does not suit its module. It is a warning where the pipeline may give other values than the files do.",
+			"call does not suit its module, or no release meets the constraints. It is a warning where the pipeline may give other values than the files do.",
 		Remedy:   "Correct the value, or remove one of the two attributes. In a module, set it to null.",
 		Evidence: []string{providerDocs},
 		Failing:  rulekit.Example{Head: hclCluster + "  enable_autopilot = true\n  enable_shielded_nodes = true\n" + hclEnd},
@@ -97,13 +100,13 @@ var terraformRules = []rulekit.Rule{
 	},
 	{
 		Name: ruleid.ProviderRelease.String(), Severity: plan.Info,
-		Summary:     "The calls shown are those of another release of the provider.",
-		Explanation: "The module's lock file or version constraint holds it to a release other than 7, whose requests may differ.",
-		Remedy:      "Check Terraform's own plan for what is updated and what is replaced.",
-		Evidence:    []string{providerDocs},
-		Failing: rulekit.Example{Base: hclStandard + hclEnd,
-			Head: "terraform {\n  required_providers {\n    google = { version = \"~> 6.0\" }\n  }\n}\n" + hclUnprotected + "  enable_legacy_abac = true\n" + hclEnd},
-		Passing: rulekit.Example{Base: hclStandard + hclEnd, Head: hclUnprotected + "  enable_legacy_abac = true\n" + hclEnd},
+		Summary: "Another release of the provider that the constraints allow treats this edit differently.",
+		Explanation: "With no lock file, terraform init takes the newest release that meets the constraints, and so does the plan. " +
+			"A folder that was set up earlier keeps an older one, which may replace the resource or refuse the argument.",
+		Remedy:   "Commit .terraform.lock.hcl, or raise the constraint's lower bound.",
+		Evidence: []string{providerDocs},
+		Failing:  rulekit.Example{Base: hclProvider6 + hclStandard + hclEnd, Head: hclProvider6 + hclStandard + "  enable_multi_networking = true\n" + hclEnd},
+		Passing:  rulekit.Example{Base: hclProvider6 + hclStandard + hclEnd, Head: hclProvider6 + hclStandard + "  enable_legacy_abac = true\n" + hclEnd},
 	},
 	{
 		Name: "name-prefix-length", Severity: plan.Error,
@@ -114,7 +117,7 @@ var terraformRules = []rulekit.Rule{
 		Failing:     rulekit.Example{Head: hclPool + "  cluster    = \"main\"\n  name_prefix = \"storefront-general-\"\n" + hclEnd},
 		Passing:     rulekit.Example{Head: hclPool + "  cluster    = \"main\"\n  name_prefix = \"storefront-\"\n" + hclEnd},
 		Check: onDeclaredPools(func(p *rulekit.Pass, pool block) {
-			if prefix := pool.text("name_prefix"); len(prefix) > maxPrefixLength && isNew(p) && !isAfterProvider7(p) {
+			if prefix := pool.text("name_prefix"); len(prefix) > maxPrefixLength && isNew(p) && providerHas(p, releases.AppendsLongSuffix) {
 				p.ReportField(pool.at("name_prefix"), "%s has %d characters, so the generated name is longer than the 40 that GKE allows", pool.at("name_prefix"), len(prefix))
 			}
 		}),
@@ -164,12 +167,19 @@ func mayIgnoreChanges(p *rulekit.Pass, field string) bool {
 		slices.ContainsFunc(jsontree.Strings(p.Input, "lifecycle.ignore_changes"), func(ignored string) bool { return jsontree.Within(field, ignored) })
 }
 
-func isAfterProvider7(p *rulekit.Pass) bool { return jsontree.Int(p.Input, "provider_release") > 7 }
+// providerHas reports whether a resource's provider has a habit. Without the source, it is taken to be the newest known.
+func providerHas(p *rulekit.Pass, habit releases.Span) bool {
+	release, err := releases.Parse(jsontree.String(p.Input, "provider_version"))
+	if err != nil {
+		release = releases.Newest()
+	}
+	return habit.Has(release)
+}
 
 func checkComponentOrder(p *rulekit.Pass) {
 	const field = "monitoring_config.enable_components"
 	written := jsontree.Strings(p.Input, field)
-	if len(written) == 0 || mayIgnoreChanges(p, field) || isAfterProvider7(p) {
+	if len(written) == 0 || mayIgnoreChanges(p, field) || !providerHas(p, releases.ComparesComponentsInOrder) {
 		return
 	}
 	if p.Group.Before != nil && p.Group.Before.Live && slices.Equal(written, jsontree.Strings(p.Before, metricsPath)) {

@@ -32,7 +32,7 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 	result.Unexamined.Resources += work.Unexamined
 	result.Findings = append(result.Findings, options.adjust(work.Findings)...)
 	result.AddGaps(work.Incomplete...)
-	result.Failed = work.Failed
+	result.Failed, result.Releases = work.Failed, work.Releases
 
 	verdicts := make([]verdict, len(work.Tasks))
 	parallel.Each(work.Tasks, func(i int, task rulekit.Task) {

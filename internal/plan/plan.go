@@ -27,6 +27,8 @@ type Plan struct {
 	// Findings are ordered worst first, and the preexisting ones last.
 	Findings []Finding `json:"findings"`
 	Coverage
+	// Releases are those of the controllers that the changed resources were planned for.
+	Releases []Release `json:"releases,omitempty"`
 	// Links is set where the files can be seen on the web.
 	Links *Links `json:"links,omitempty"`
 	// Deletions is set where a pull request's label can allow a deletion.

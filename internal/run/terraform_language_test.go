@@ -269,7 +269,7 @@ func TestTerraformChanges(t *testing.T) {
 		"only Terraform's twin of a file": {files{"main.tf": describedAs(`"<a|b>"`), "main.tofu": describedAs(`"a"`)},
 			[]string{"incomplete: OpenTofu reads main.tofu in its place"}},
 		"an attribute of google-beta": {files{"main.tf": hclCluster("<|protect_config {\nworkload_vulnerability_mode = \"BASIC\"\n}>")},
-			[]string{"protect_config is only in google-beta"}},
+			[]string{"it is only in google-beta"}},
 		"an attribute newer than the model": {files{"main.tf": hclCluster("<|quantum_config {\nenabled = true\n}>")},
 			[]string{"incomplete: quantum_config is not modelled", "!update-loop", "!error"}},
 		"empty scopes": {files{"main.tf": cluster + "<|" + hclPool("name = \"apps\"\nnode_config {\noauth_scopes = []\n}") + ">"},

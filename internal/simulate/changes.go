@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
@@ -79,6 +80,9 @@ func (r *Resource) explainChange(change fieldengine.Change, edited bool, before 
 		shown.Note = r.explainUnsent(change, before)
 	case r.IsLive() && !edited:
 		r.reportDrift(change, first.Calls[call-1].RPC)
+	}
+	if caveat := r.Caveats[change.Source]; caveat != "" {
+		shown.Note = strings.TrimPrefix(shown.Note+"; "+caveat, "; ")
 	}
 }
 

@@ -53,6 +53,8 @@ type Group struct {
 	Touched bool
 	// Base and Head say what the declarations of each revision manage.
 	Base, Head []Claim
+	// Releases are those of the controller that the group is planned for. One may be listed twice.
+	Releases []plan.Release
 	// Recorded is the prior state, if the controller keeps a record of its own.
 	Recorded     World
 	Declarations Declarations

@@ -29,6 +29,8 @@ type Resource struct {
 	Condition string
 	// Withheld says why the controller does not get to see an edit, where no finding does.
 	Withheld string
+	// Caveats are added to the notes of the changes, by their fields.
+	Caveats map[string]string
 
 	attempts [rounds]*Attempt
 	gaps     []plan.Gap

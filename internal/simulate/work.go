@@ -33,6 +33,9 @@ func Work(change *unit.Change, live *gke.Live, controllers ...Controller) ruleki
 			continue
 		}
 		work.Tasks = append(work.Tasks, s.compare)
+		if s.isReached() {
+			work.Releases = plan.AddReleases(work.Releases, s.Unit, s.Releases)
+		}
 	}
 	return work
 }

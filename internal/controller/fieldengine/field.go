@@ -70,6 +70,10 @@ const (
 	Switched
 	// Clearable lists and maps are emptied by an empty declaration, although they are Computed.
 	Clearable
+	// Listed blocks may be written as one argument, which can be an empty list.
+	Listed
+	// Filled fields are not Computed, although GKE has since begun to fill them in.
+	Filled
 	// Sensitive values never reach any output.
 	Sensitive
 )
@@ -164,6 +168,18 @@ func (f *Field) Reading(read func(any) any) *Field { f.Read = read; return f }
 func (f *Field) Find(path string) *Field {
 	for name := range strings.SplitSeq(path, ".") {
 		index := slices.IndexFunc(f.Fields, func(child *Field) bool { return child.Name == name })
+		if index < 0 {
+			return nil
+		}
+		f = f.Fields[index]
+	}
+	return f
+}
+
+// FindSource returns the field at a dotted path of keys below f, or nil. The profile must be compiled.
+func (f *Field) FindSource(path string) *Field {
+	for key := range strings.SplitSeq(path, ".") {
+		index := slices.IndexFunc(f.Fields, func(child *Field) bool { return child.Key == key })
 		if index < 0 {
 			return nil
 		}

@@ -29,6 +29,10 @@ type Profile struct {
 	Validate func(*Job) *Failure
 	// AmendCreate changes the API object for a create request alone. It may be nil.
 	AmendCreate func(object jsontree.Object)
+	// CreateWire gives the body of a create request, as Write.Wire does. It may be nil.
+	CreateWire func(body, config jsontree.Object) jsontree.Object
+	// Pools is the profile of the pools that a cluster may declare inside itself, or nil.
+	Pools *Profile
 	// AfterCreate are the steps that follow a create request, for what that cannot carry.
 	AfterCreate []Step
 

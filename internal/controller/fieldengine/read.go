@@ -16,7 +16,7 @@ func (p *Profile) Read(cluster *gke.Cluster, address gke.Address, remembered jso
 	if object == nil {
 		return nil
 	}
-	state := reader{root: object, v1: cluster.V1}.fields(p.Root.Fields, object, remembered)
+	state := reader{root: object, v1: cluster.V1, live: cluster.Live}.fields(p.Root.Fields, object, remembered)
 	if pool := cluster.Pool(address.Pool); pool != nil {
 		state[gke.SizePath] = p.readSize(pool, remembered)
 	}
@@ -39,8 +39,8 @@ func (p *Profile) readSize(pool *gke.Pool, remembered jsontree.Object) any {
 }
 
 type reader struct {
-	root jsontree.Object
-	v1   bool
+	root     jsontree.Object
+	v1, live bool
 }
 
 func (r reader) fields(fields []*Field, object, remembered jsontree.Object) jsontree.Object {
@@ -50,6 +50,8 @@ func (r reader) fields(fields []*Field, object, remembered jsontree.Object) json
 		switch {
 		case f.Is(Unread), r.v1 && f.betaOnly:
 			value = remembered[f.Name]
+		case f.Is(Filled) && !r.live && f.Default == nil && remembered[f.Name] == nil:
+			// Whether GKE has filled it in for this resource would be a guess.
 		case f.API != Local && !f.Is(Output):
 			value = r.field(f, object, remembered)
 		}
@@ -83,7 +85,7 @@ func (r reader) field(f *Field, object, remembered jsontree.Object) any {
 			value = r.fields(f.Fields, block, jsontree.Child(remembered, f.Name))
 		}
 	case Blocks:
-		value = r.blocks(f, held)
+		value = r.blocks(f, held, jsontree.List(remembered, f.Name))
 	default:
 		value = f.readScalar(held, object, path)
 	}
@@ -100,7 +102,7 @@ func (f *Field) present(block jsontree.Object) bool {
 	return f.Needs == nil || slices.ContainsFunc(f.Needs, func(key string) bool { return !jsontree.IsZero(block[key]) })
 }
 
-func (r reader) blocks(f *Field, held any) any {
+func (r reader) blocks(f *Field, held any, remembered []any) any {
 	if held == nil {
 		return nil
 	}
@@ -116,9 +118,13 @@ func (r reader) blocks(f *Field, held any) any {
 			items = append(items, item)
 		}
 	default:
-		for _, item := range jsontree.List(held, "") {
+		for n, item := range jsontree.List(held, "") {
+			var declared jsontree.Object
+			if n < len(remembered) {
+				declared = jsontree.Child(remembered[n], "")
+			}
 			if !jsontree.IsUnknown(item) {
-				item = r.fields(f.Fields, jsontree.Child(item, ""), nil)
+				item = r.fields(f.Fields, jsontree.Child(item, ""), declared)
 			}
 			items = append(items, item)
 		}

@@ -14,6 +14,9 @@ func (p *Profile) Run(cluster *gke.Cluster, writes []Write) (*gke.Cluster, []pla
 		after, err := cluster.Apply(write.Request)
 		call := write.Call(p.APIVersion)
 		call.Condition = write.Condition
+		if write.Wire != nil {
+			call.Body = write.Wire
+		}
 		call.Impact = gke.ImpactOf(write.Request, cluster, after)
 		if len(calls) > 0 && writes[0].RPC == gke.CreateCluster {
 			// Nothing runs yet on a cluster that is still being set up.

@@ -43,6 +43,8 @@ type Write struct {
 	Changes []Change
 	// Path is the API path that an update sets.
 	Path string
+	// Wire is the body as it is sent, where that is an older spelling of the request's. It is nil otherwise.
+	Wire jsontree.Object
 	// Condition says on what unseen state the request depends.
 	Condition string
 }
@@ -71,7 +73,11 @@ func (p *Profile) Writes(diff *Diff, address gke.Address, cluster *gke.Cluster) 
 			object = jsontree.Clone(object)
 			p.AmendCreate(object)
 		}
-		return job.take(p.AfterCreate, []Write{{Request: gke.Create(address, object)}})
+		create := Write{Request: gke.Create(address, object)}
+		if p.CreateWire != nil {
+			create.Wire = p.CreateWire(jsontree.Clone(create.Body), diff.After)
+		}
+		return job.take(p.AfterCreate, []Write{create})
 	}
 	return job.take(p.Steps, nil)
 }

@@ -9,99 +9,26 @@ import (
 	"time"
 )
 
-// What release 7.45 refuses in a single value, before it plans. The tables are keyed by paths of
-// names, which serve a pool's resource and a cluster's node_pool blocks alike.
+// What the provider refuses in a single value, besides its lists of values. The tables are keyed by paths
+// of names, which serve a pool's resource and a cluster's node_pool blocks alike.
 
 const provisionedUpgrades = provisionedNodes + ".upgradeSettings"
 
-// choice is the values that an attribute takes.
-type choice struct {
-	// values are separated by spaces. empty means that "" is taken too.
-	values string
-	empty  bool
-	// grows means that later releases are likely to take more.
-	grows bool
-}
-
-func closed(values string) choice  { return choice{values: values} }
-func growing(values string) choice { return choice{values: values, grows: true} }
-func orNone(values string) choice  { return choice{values: values, empty: true} }
-
-var choices = sync.OnceValue(func() map[string]choice {
-	cgroups := closed("CGROUP_MODE_UNSPECIFIED CGROUP_MODE_V1 CGROUP_MODE_V2")
-	modules := closed("POLICY_UNSPECIFIED ENFORCE_SIGNED_MODULES DO_NOT_ENFORCE_SIGNED_MODULES")
-	port, logs, confidential := closed("FALSE TRUE"), closed("DEFAULT MAX_THROUGHPUT"), growing("SEV SEV_SNP TDX")
-	const always, defrag = "TRANSPARENT_HUGEPAGE_ENABLED_", "TRANSPARENT_HUGEPAGE_DEFRAG_"
-	return map[string]choice{
-		"addonsConfig.cloudrunConfig.loadBalancerType": closed("LOAD_BALANCER_TYPE_INTERNAL"),
-		"addonsConfig.istioConfig.auth":                closed("AUTH_NONE AUTH_MUTUAL_TLS"),
-		"anonymousAuthenticationConfig.mode":           closed("ENABLED LIMITED"),
-		"binaryAuthorization.evaluationMode":           growing("DISABLED PROJECT_SINGLETON_POLICY_ENFORCE"),
-		"clusterAutoscaling.autoscalingProfile":        closed("BALANCED OPTIMIZE_UTILIZATION"),
-		provisionedNodes + ".diskType":                 growing("pd-standard pd-ssd pd-balanced hyperdisk-balanced"),
-		provisionedNodes + ".imageType":                growing("COS_CONTAINERD COS UBUNTU_CONTAINERD UBUNTU"),
-		provisionedUpgrades + ".strategy":              closed("NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED BLUE_GREEN SURGE"),
-		"clusterTelemetry.type":                        closed("DISABLED ENABLED SYSTEM_ONLY"),
-		"confidentialNodes.confidentialInstanceType":   confidential,
-		"databaseEncryption.state":                     closed("ENCRYPTED ALL_OBJECTS_ENCRYPTION_ENABLED DECRYPTED"),
-		"datapathProvider":                             closed("DATAPATH_PROVIDER_UNSPECIFIED LEGACY_DATAPATH ADVANCED_DATAPATH"),
-		"dnsConfig.clusterDns":                         closed("PROVIDER_UNSPECIFIED PLATFORM_DEFAULT CLOUD_DNS KUBE_DNS"),
-		"dnsConfig.clusterDnsScope":                    closed("DNS_SCOPE_UNSPECIFIED CLUSTER_SCOPE VPC_SCOPE"),
-		"enterpriseConfig.desiredTier":                 closed("STANDARD ENTERPRISE"),
-		"fleet.membershipType":                         growing("LIGHTWEIGHT"),
-		"gatewayApiConfig.channel":                     closed("CHANNEL_DISABLED CHANNEL_EXPERIMENTAL CHANNEL_STANDARD"),
-		"inTransitEncryptionConfig":                    closed("IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED IN_TRANSIT_ENCRYPTION_DISABLED IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT"),
-		"ipAllocationPolicy.stackType":                 growing("IPV4 IPV4_IPV6"),
-		"loggingConfig.enableComponents":               growing("SYSTEM_COMPONENTS APISERVER CONTROLLER_MANAGER KCP_CONNECTION KCP_SSHD KCP_HPA KCP_VPA SCHEDULER WORKLOADS"),
-		"loggingService":                               closed("logging.googleapis.com logging.googleapis.com/kubernetes none"),
-		"maintenancePolicy.maintenanceExclusion.exclusionOptions.endTimeBehavior": closed("UNTIL_END_OF_SUPPORT"),
-		"maintenancePolicy.maintenanceExclusion.exclusionOptions.scope":           closed("NO_UPGRADES NO_MINOR_UPGRADES NO_MINOR_OR_NODE_UPGRADES"),
-		"managedOpentelemetryConfig.scope":                                        growing("SCOPE_UNSPECIFIED NONE COLLECTION_AND_INSTRUMENTATION_COMPONENTS"),
-		"monitoringConfig.managedPrometheus.autoMonitoringConfig.scope":           closed("ALL NONE"),
-		"monitoringService":                                  closed("monitoring.googleapis.com monitoring.googleapis.com/kubernetes none"),
-		"networkPolicy.provider":                             closed("PROVIDER_UNSPECIFIED CALICO"),
-		"networkingMode":                                     closed("VPC_NATIVE ROUTES"),
-		"nodeCreationConfig.nodeCreationMode":                closed("VIA_KUBELET VIA_CONTROL_PLANE"),
-		provisionedLinux + ".cgroupMode":                     cgroups,
-		provisionedLinux + ".nodeKernelModuleLoading.policy": modules,
-		"nodePoolAutoConfig.nodeKubeletConfig.insecureKubeletReadonlyPortEnabled": port,
-		poolDefaults + "insecureKubeletReadonlyPortEnabled":                       port,
-		poolDefaults + "loggingVariant":                                           logs,
-		"notificationConfig.pubsub.filter.eventType":                              growing("UPGRADE_AVAILABLE_EVENT UPGRADE_EVENT SECURITY_BULLETIN_EVENT UPGRADE_INFO_EVENT"),
-		"podAutoscaling.hpaProfile":                                               closed("NONE PERFORMANCE"),
-		"releaseChannel.channel":                                                  closed("UNSPECIFIED RAPID REGULAR STABLE EXTENDED"),
-		"securityPostureConfig.mode":                                              closed("DISABLED BASIC ENTERPRISE MODE_UNSPECIFIED"),
-		"securityPostureConfig.vulnerabilityMode":                                 closed("VULNERABILITY_DISABLED VULNERABILITY_BASIC VULNERABILITY_ENTERPRISE VULNERABILITY_MODE_UNSPECIFIED"),
-
-		"autoscaling.locationPolicy":                                               closed("BALANCED ANY"),
-		"upgradeSettings.strategy":                                                 closed("SURGE BLUE_GREEN"),
-		"nodeConfig.advancedMachineFeatures.performanceMonitoringUnit":             orNone("ARCHITECTURAL STANDARD ENHANCED"),
-		"nodeConfig.confidentialNodes.confidentialInstanceType":                    confidential,
-		"nodeConfig.guestAccelerator.gpuDriverInstallationConfig.gpuDriverVersion": closed("GPU_DRIVER_VERSION_UNSPECIFIED INSTALLATION_DISABLED DEFAULT LATEST"),
-		"nodeConfig.hostMaintenancePolicy.maintenanceInterval":                     closed("MAINTENANCE_INTERVAL_UNSPECIFIED AS_NEEDED PERIODIC"),
-		"nodeConfig.kubeletConfig.cpuManagerPolicy":                                orNone("static none"),
-		"nodeConfig.kubeletConfig.insecureKubeletReadonlyPortEnabled":              port,
-		"nodeConfig.kubeletConfig.memoryManager.policy":                            orNone("None Static"),
-		"nodeConfig.kubeletConfig.topologyManager.policy":                          orNone("none restricted single-numa-node best-effort"),
-		"nodeConfig.kubeletConfig.topologyManager.scope":                           orNone("container pod"),
-		"nodeConfig.linuxNodeConfig.cgroupMode":                                    cgroups,
-		"nodeConfig.linuxNodeConfig.nodeKernelModuleLoading.policy":                modules,
-		"nodeConfig.linuxNodeConfig.transparentHugepageDefrag":                     closed(prefixed(defrag, "ALWAYS DEFER DEFER_WITH_MADVISE MADVISE NEVER UNSPECIFIED")),
-		"nodeConfig.linuxNodeConfig.transparentHugepageEnabled":                    closed(prefixed(always, "ALWAYS MADVISE NEVER UNSPECIFIED")),
-		"nodeConfig.localSsdEncryptionMode":                                        closed("STANDARD_ENCRYPTION EPHEMERAL_KEY_ENCRYPTION"),
-		"nodeConfig.loggingVariant":                                                logs,
-		"nodeConfig.reservationAffinity.consumeReservationType":                    growing("UNSPECIFIED NO_RESERVATION ANY_RESERVATION SPECIFIC_RESERVATION ANY_RESERVATION_THEN_FAIL"),
-		"nodeConfig.sandboxConfig.type":                                            growing("GVISOR"),
-		"nodeConfig.soleTenantConfig.nodeAffinity.operator":                        closed("IN NOT_IN"),
-		"nodeConfig.taint.effect":                                                  closed("NO_SCHEDULE PREFER_NO_SCHEDULE NO_EXECUTE"),
-		"nodeConfig.taintConfig.architectureTaintBehavior":                         closed("ARCHITECTURE_TAINT_BEHAVIOR_UNSPECIFIED NONE ARM"),
-		"nodeConfig.windowsNodeConfig.osVersion":                                   growing("OS_VERSION_UNSPECIFIED OS_VERSION_LTSC2019 OS_VERSION_LTSC2022"),
-		"nodeConfig.workloadMetadataConfig.mode":                                   closed("MODE_UNSPECIFIED GCE_METADATA GKE_METADATA"),
-	}
-})
-
-func prefixed(prefix, values string) string {
-	return prefix + strings.ReplaceAll(values, " ", " "+prefix)
+// growing holds the attributes to whose values later releases are likely to add.
+var growing = map[string]bool{
+	"binaryAuthorization.evaluationMode":                    true,
+	provisionedNodes + ".diskType":                          true,
+	provisionedNodes + ".imageType":                         true,
+	"confidentialNodes.confidentialInstanceType":            true,
+	"fleet.membershipType":                                  true,
+	"ipAllocationPolicy.stackType":                          true,
+	"loggingConfig.enableComponents":                        true,
+	"managedOpentelemetryConfig.scope":                      true,
+	"notificationConfig.pubsub.filter.eventType":            true,
+	"nodeConfig.confidentialNodes.confidentialInstanceType": true,
+	"nodeConfig.reservationAffinity.consumeReservationType": true,
+	"nodeConfig.sandboxConfig.type":                         true,
+	"nodeConfig.windowsNodeConfig.osVersion":                true,
 }
 
 // form is a test of a value, and the words for what passes it.

@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
 // Refusal is something in a declaration that the provider refuses before it plans.
@@ -21,22 +22,25 @@ type Refusal struct {
 	Doubtful bool
 }
 
-// Refusals checks a declaration as the provider's schema does. An unknown value passes.
-func Refusals(profile *fieldengine.Profile, declared jsontree.Object) []Refusal {
-	v := validation{kind: profile.Kind, root: profile.Root, declared: declared}
+// Refusals checks a declaration as the edition's schema does. An unknown value passes.
+func (e Edition) Refusals(profile *fieldengine.Profile, declared jsontree.Object) []Refusal {
+	v := validation{Edition: e, kind: profile.Kind, root: profile.Root, declared: declared, conflicts: map[[2]*field]bool{}}
 	v.block(profile.Root, declared, "")
 	if profile.Kind == gke.ClusterKind {
-		v.checkConflicts()
+		v.checkSkippedRefresh()
 		v.checkGroups()
 	}
 	return v.refusals
 }
 
 type validation struct {
+	Edition
 	kind     gke.Kind
 	root     *field
 	declared jsontree.Object
 	refusals []Refusal
+	// conflicts holds the pairs that have been reported.
+	conflicts map[[2]*field]bool
 }
 
 func (v *validation) refuse(source, remedy, format string, args ...any) {
@@ -47,10 +51,22 @@ func (v *validation) block(block *field, values jsontree.Object, source string) 
 	for _, f := range block.Fields {
 		if value := values[f.Name]; value != nil {
 			v.field(f, value, jsontree.Join(source, f.Key))
-		} else if f.Is(required) {
-			missing := jsontree.Join(source, f.Key)
-			v.refuse(missing, "Add "+f.Key+".", "%s is required", missing)
+			v.checkConflicts(f)
+		} else if f.Is(required) && !block.Is(fieldengine.Listed) {
+			v.refuseMissing(f, jsontree.Join(source, f.Key))
 		}
+	}
+}
+
+func (v *validation) refuseMissing(f *field, source string) {
+	row := v.Row(v.kind, f.Source)
+	isOptional := func(release releases.Release) bool {
+		return row.Holds(releases.Exists, release) && !row.Holds(releases.Required, release)
+	}
+	if slices.ContainsFunc(releases.Known(), isOptional) {
+		v.refuse(source, "Add "+f.Key+".", "%s is required in %s %s", source, v.Provider, row.When(releases.Required, releases.Known()))
+	} else {
+		v.refuse(source, "Add "+f.Key+".", "%s is required", source)
 	}
 }
 
@@ -74,16 +90,25 @@ func (v *validation) scalar(f *field, value any, source string) {
 	if form, limited := forms()[path]; limited && !form.fits(value) {
 		v.refuse(source, "Make it "+form.wanted+".", "%s is %s, and the provider takes only what is %s", source, jsontree.Format(value), form.wanted)
 	}
-	choice, limited := choices()[path]
-	if !limited || value == "" && choice.empty {
+	row := v.Row(v.kind, f.Source)
+	takes := func(release releases.Release) bool {
+		anyCase := row.Holds(releases.AnyCase, release)
+		return slices.ContainsFunc(row.Values(releases.Takes, release), func(taken string) bool {
+			return taken == value || anyCase && strings.EqualFold(taken, asText(value))
+		})
+	}
+	values := slices.DeleteFunc(row.Values(releases.Takes, v.Release), func(taken string) bool { return taken == "" })
+	if len(values) == 0 || takes(v.Release) {
 		return
 	}
-	values := strings.Fields(choice.values)
-	if slices.Contains(values, asText(value)) {
-		return
-	}
-	refusal := Refusal{Field: source, Remedy: "Use one of those values.", Doubtful: choice.grows && value != "",
+	refusal := Refusal{Field: source, Remedy: "Use one of those values.", Doubtful: growing[path] && value != "",
 		Message: fmt.Sprintf("%s is %q, and the provider takes only %s", source, value, strings.Join(values, ", "))}
+	if others := releases.Describe(releases.Known(), takes); others != "" {
+		refusal.Message += "; that value is in " + v.Provider + " " + others
+		refusal.Doubtful = false
+		v.refusals = append(v.refusals, refusal)
+		return
+	}
 	closest := hint.Closest(asText(value), values)
 	if closest != "" {
 		refusal.Remedy = "Did you mean " + closest + "?"
@@ -105,29 +130,6 @@ func withoutDigits(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
-// conflict is an attribute that the provider refuses beside any of some others, whatever their values.
-type conflict struct {
-	field string
-	with  []string
-}
-
-var explicitRanges = []string{"ipAllocationPolicy.clusterIpv4CidrBlock", "ipAllocationPolicy.servicesIpv4CidrBlock"}
-
-var conflicts = []conflict{
-	{"enableAutopilot", []string{"addonsConfig.dnsCacheConfig", "addonsConfig.networkPolicyConfig", "addonsConfig.statefulHaConfig",
-		"binaryAuthorization.enabled", "clusterAutoscaling.enabled", "clusterAutoscaling.resourceLimits", "defaultMaxPodsPerNode",
-		"enableIntranodeVisibility", "enableShieldedNodes", "networkPolicy", InlinePools, "removeDefaultNodePool"}},
-	{"binaryAuthorization.evaluationMode", []string{"binaryAuthorization.enabled"}},
-	{"clusterTelemetry", []string{"loggingService", "monitoringService"}},
-	{"ipAllocationPolicy", []string{"clusterIpv4Cidr"}},
-	{"ipAllocationPolicy.clusterSecondaryRangeName", explicitRanges},
-	{"ipAllocationPolicy.servicesSecondaryRangeName", explicitRanges},
-	{"maintenancePolicy.dailyMaintenanceWindow", []string{"maintenancePolicy.recurringWindow", "maintenancePolicy.recurringMaintenanceWindow"}},
-	{"maintenancePolicy.recurringWindow", []string{"maintenancePolicy.recurringMaintenanceWindow"}},
-	{provisionedRollout + ".batchNodeCount", []string{provisionedRollout + ".batchPercentage"}},
-	{"tpuConfig", []string{"enableTpu"}},
-}
-
 const provisionedRollout = provisionedUpgrades + ".blueGreenSettings.standardRolloutPolicy"
 
 func (v *validation) given(path string) bool {
@@ -135,15 +137,22 @@ func (v *validation) given(path string) bool {
 	return value != nil && !jsontree.IsUnknown(value)
 }
 
-func (v *validation) checkConflicts() {
-	for _, conflict := range conflicts {
-		for _, other := range conflict.with {
-			if v.given(conflict.field) && v.given(other) {
-				source, rival := v.root.Find(other).Source, v.root.Find(conflict.field).Source
-				v.refuse(source, "Remove one of the two, or set it to null.", "%s conflicts with %s, whatever their values", source, rival)
-			}
-		}
+// checkConflicts reports each pair once, although both of its sides may name the other.
+func (v *validation) checkConflicts(f *field) {
+	if !v.given(f.Path) {
+		return
 	}
+	for _, rival := range v.Row(v.kind, f.Source).Values(releases.Conflicts, v.Release) {
+		other := v.root.FindSource(rival)
+		if other == nil || !v.given(other.Path) || v.conflicts[[2]*field{other, f}] {
+			continue
+		}
+		v.conflicts[[2]*field{f, other}] = true
+		v.refuse(f.Source, "Remove one of the two, or set it to null.", "%s conflicts with %s, whatever their values", f.Source, rival)
+	}
+}
+
+func (v *validation) checkSkippedRefresh() {
 	if v.declared["skipNodePoolRefresh"] == true && v.given(InlinePools) {
 		v.refuse("skip_node_pool_refresh", "Declare the pools as resources, or remove skip_node_pool_refresh.",
 			"skip_node_pool_refresh cannot be true beside node_pool blocks")
@@ -173,7 +182,9 @@ func (v *validation) checkGroups() {
 		block := v.root.Find(group.block)
 		var keys []string
 		for _, name := range group.members {
-			keys = append(keys, block.Find(name).Key)
+			if member := block.Find(name); member != nil {
+				keys = append(keys, member.Key)
+			}
 		}
 		v.refuse(block.Source, "Add one of them, or remove the block.", "%s needs one of %s", block.Source, strings.Join(keys, ", "))
 	}

@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
+var newestBeta = Edition{releases.Beta, releases.Newest()}
+
 func TestValidationNamesRealFields(t *testing.T) {
-	cluster, pool := V7Beta()
-	paths := slices.Concat(slices.Collect(maps.Keys(choices())), slices.Collect(maps.Keys(forms())))
-	for _, conflict := range conflicts {
-		paths = append(append(paths, conflict.field), conflict.with...)
-	}
+	cluster, pool := newestBeta.Profiles()
+	paths := slices.Concat(slices.Collect(maps.Keys(growing)), slices.Collect(maps.Keys(forms())))
 	for _, group := range groups {
 		for _, member := range group.members {
 			paths = append(paths, group.block+"."+member)
@@ -29,7 +29,7 @@ func TestValidationNamesRealFields(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	cluster, _ := V7Beta()
+	cluster, _ := newestBeta.Profiles()
 	for _, test := range []struct {
 		declared, says string
 		doubtful       bool
@@ -50,7 +50,7 @@ func TestRefusals(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"name": "main", `+test.declared+`}`), &declared); err != nil {
 			t.Fatal(err)
 		}
-		refusals := Refusals(cluster, declared)
+		refusals := newestBeta.Refusals(cluster, declared)
 		if test.says == "" {
 			if len(refusals) > 0 {
 				t.Errorf("%s: got %v", test.declared, refusals)

@@ -6,55 +6,80 @@ import (
 	"unicode"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
-// V7 returns the compiled profiles of the provider that Terraform runs, as of release 7.33, with the
-// attributes that it gained up to 7.45. They are the fork's, with what has changed since.
-func V7() (cluster, pool *fieldengine.Profile) { return terraformProfiles(edition{apiVersion: "v1"}) }
-
-// edition is what sets one provider apart from its sibling.
-type edition struct {
-	apiVersion string
-	// patchCluster and patchPool add its own rows, to a cluster and to every pool. They may be nil.
-	patchCluster, patchPool func(root *field)
-	// steps are its own updates of a cluster, by the field whose step they follow.
-	steps map[string][]step
+// Edition is one of Terraform's two Google providers, at a release that package releases knows.
+type Edition struct {
+	Provider string
+	Release  releases.Release
 }
 
-func (e edition) poolRoot() *field {
+// Row returns what every release says of a field, which is named as users write it.
+func (e Edition) Row(kind gke.Kind, source string) releases.Row {
+	resource := releases.Cluster
+	if kind == gke.PoolKind {
+		resource = releases.Pool
+	}
+	return releases.Field{Provider: e.Provider, Resource: resource, Path: source}.Row()
+}
+
+// Profiles returns the edition's compiled profiles. Each starts from the fields and steps of all the
+// releases, and is then cut to fit this one.
+func (e Edition) Profiles() (cluster, pool *fieldengine.Profile) {
+	pool = e.poolOfAllReleases()
+	e.fit(pool)
+	cluster = e.clusterOfAllReleases(pool)
+	e.fit(cluster)
+	return cluster, pool
+}
+
+func (e Edition) isBeta() bool { return e.Provider == releases.Beta }
+
+func (e Edition) apiVersion() string {
+	if e.isBeta() {
+		return "v1beta1"
+	}
+	return "v1"
+}
+
+func (e Edition) poolRoot() *field {
 	root := terraformPoolRoot()
-	if e.patchPool != nil {
-		e.patchPool(root)
+	if e.isBeta() {
+		addBetaPoolRows(root)
 	}
 	return root
 }
 
-func terraformProfiles(e edition) (cluster, pool *fieldengine.Profile) {
-	pool = Pool()
-	pool.APIVersion, pool.Root, pool.Steps = e.apiVersion, e.poolRoot(), terraformPoolSteps()
-	pool.Finish, pool.AmendCreate, pool.Observe, pool.Validate = finishNamedPool, amendNewPool, observeBootDisk, validateTerraformPool
-	pool.Customize, pool.KeepsSize = customizePool, ignoresNodeCount
+func (e Edition) poolOfAllReleases() *fieldengine.Profile {
+	pool := &fieldengine.Profile{
+		Kind: gke.PoolKind, APIVersion: e.apiVersion(), Root: e.poolRoot(), Steps: terraformPoolSteps(),
+		Finish: finishNamedPool, AmendCreate: amendNewPool, Observe: observeBootDisk, Validate: validateTerraformPool,
+		Customize: customizePool, KeepsSize: ignoresNodeCount,
+	}
 	add(pool.Root, "", resourceFields()...)
 	add(pool.Root, "", text("cluster", required|immutable|unread).At(local))
-	pool.Compile(attributeName)
+	return pool
+}
 
+func (e Edition) clusterOfAllReleases(pool *fieldengine.Profile) *fieldengine.Profile {
 	nested := nestedPools{pool}
-	cluster = Cluster()
-	cluster.APIVersion, cluster.Steps, cluster.AfterCreate = e.apiVersion, nil, terraformAfterCreate()
-	for _, shared := range terraformClusterSteps(nested) {
-		cluster.Steps = append(append(cluster.Steps, shared), e.steps[shared.On[0]]...)
+	cluster := &fieldengine.Profile{
+		Kind: gke.ClusterKind, APIVersion: e.apiVersion(), Root: block("", 0, clusterFields()...), Pools: pool,
+		Steps: terraformClusterSteps(nested), AfterCreate: terraformAfterCreate(),
+		Finish: nested.finishCluster, AmendCreate: amendNewCluster, Observe: observeTerraformCluster, Validate: nested.validateCluster,
+		Customize: customizeCluster,
 	}
-	cluster.Finish, cluster.AmendCreate, cluster.Customize = nested.finishCluster, amendNewCluster, customizeCluster
-	cluster.Observe, cluster.Validate = observeTerraformCluster, nested.validateCluster
 	patchCluster(cluster.Root)
 	add(cluster.Root, "",
 		e.poolRoot().Find("nodeConfig").At("nodeConfig"),
 		blocks(InlinePools, computed|immutable|unsent, e.poolRoot().Fields...).At("nodePools"))
-	if e.patchCluster != nil {
-		e.patchCluster(cluster.Root)
+	if e.isBeta() {
+		addBetaCluster(cluster)
 	}
-	return cluster.Compile(attributeName), pool
+	return cluster
 }
 
 // resourceFields place a resource, or tell Terraform how to treat it.
@@ -137,8 +162,8 @@ func outputs(names ...string) []*field {
 	return made
 }
 
-// KeepOwnLabels returns a declaration with the resource labels that GKE has put on its nodes, which
-// the provider never plans to remove.
+// KeepOwnLabels returns a declaration with the resource labels that GKE has put on its nodes. Releases
+// before 5.45.1 and 6.18.1 plan to remove them, in vain; that is no change's doing, and is not shown.
 func KeepOwnLabels(state, config jsontree.Object) jsontree.Object {
 	config = jsontree.Clone(config)
 	keep := func(state, config any) {

@@ -2,13 +2,15 @@ package fieldtables
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// The rows in which release 7 differs from the fork.
+// The fields that any release of Terraform's provider has, as changes to the fork's. Package releases
+// decides which of them a release has, and overrules required, computed, immutable, unordered and defaults.
 
 // InlinePools is the name of a cluster's node_pool blocks.
 const InlinePools = "nodePool"
@@ -16,9 +18,6 @@ const InlinePools = "nodePool"
 const provisionedNodes = "clusterAutoscaling.autoProvisioningDefaults"
 
 func patchCluster(root *field) {
-	// These are gone, or are in the google-beta provider alone.
-	remove(root, "addonsConfig.istioConfig", "addonsConfig.kalmConfig", "clusterAutoscaling.defaultComputeClassConfig", "clusterTelemetry",
-		"enableBinaryAuthorization", "masterAuth.password", "masterAuth.username", "podSecurityPolicyConfig", "protectConfig")
 	add(root, "", resourceFields()...)
 	add(root, "", outputs("effectiveLabels", "endpoint", "labelFingerprint", "masterVersion", "selfLink", "servicesIpv4Cidr",
 		"terraformLabels", "tpuIpv4CidrBlock")...)
@@ -52,7 +51,8 @@ func patchCluster(root *field) {
 	// Terraform tells an empty list from none, and plans to empty what GKE holds.
 	gain(root, fieldengine.Clearable, "monitoringConfig.enableComponents", "nodeLocations", provisionedNodes+".oauthScopes")
 	add(root, "monitoringConfig",
-		block("advancedDatapathObservabilityConfig", computed, flag("enableMetrics", required), flag("enableRelay", required|sendZero)))
+		block("advancedDatapathObservabilityConfig", computed, flag("enableMetrics", required), flag("enableRelay", required|sendZero),
+			text("relayMode", unread)))
 	add(root, "monitoringConfig.managedPrometheus", block("autoMonitoringConfig", computed, text("scope", required)).Sending(nothingIfEmpty))
 	patchAddons(root)
 	patchNetwork(root)
@@ -143,7 +143,6 @@ func terraformPoolRoot() *field {
 
 func terraformNodeConfig() *field {
 	config := nodeConfig()
-	remove(config, "ephemeralStorageConfig")
 	lose(config, immutable, "confidentialNodes", "confidentialNodes.enabled", "diskSizeGb", "diskType", "machineType")
 	gain(config, fieldengine.Clearable, "labels", "metadata", "oauthScopes")
 	gain(config, unread, "hostMaintenancePolicy") // only google-beta sends it
@@ -158,7 +157,7 @@ func terraformNodeConfig() *field {
 		text("localSsdEncryptionMode", immutable),
 		computedLoggingVariant(),
 		text("maxRunDuration", immutable),
-		block("sandboxConfig", immutable, text("type", required).SameIf(sameLetters)),
+		block("sandboxConfig", immutable, text("sandboxType", unread).At("type").Sending(inCapitals), text("type", required).SameIf(sameLetters)),
 		blocks("secondaryBootDisks", immutable, text("diskImage", required|immutable), text("mode", immutable)).Sending(onlyFirst),
 		texts("storagePools", 0),
 		block("windowsNodeConfig", computed, text("osVersion", 0).Or("OS_VERSION_UNSPECIFIED")),
@@ -251,6 +250,8 @@ func autopilotDNS(old, next any, config jsontree.Object) bool {
 func sameEndpointSubnet(old, next any, config jsontree.Object) bool {
 	return jsontree.IsZero(next) && !jsontree.IsZero(jsontree.Get(config, "privateClusterConfig.masterIpv4CidrBlock")) || sameLink(old, next, config)
 }
+
+func inCapitals(sent any) any { return strings.ToUpper(asText(sent)) }
 
 func onlyFirst(sent any) any { return jsontree.List(sent, "")[:1] }
 

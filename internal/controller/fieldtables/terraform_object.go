@@ -10,7 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// The quirks of whole objects in release 7.
+// The quirks of whole objects in Terraform's provider.
 
 const (
 	diskDriver       = "addonsConfig.gcePersistentDiskCsiDriverConfig.enabled"

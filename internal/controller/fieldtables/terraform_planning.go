@@ -7,7 +7,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// What release 7 decides while it plans, beyond what its schema says.
+// What Terraform's provider decides while it plans, beyond what its schema says.
 
 const extraNetworks = "networkConfig.additionalNodeNetworkConfigs"
 

@@ -16,7 +16,7 @@ const (
 	googleAllowlists = "gke://*"
 )
 
-// inherit finds the fork's step that a field sets off, for one that release 7 takes unchanged.
+// inherit finds the fork's step that a field sets off, for one that Terraform's provider takes unchanged.
 func inherit(steps []step) func(on string) step {
 	return func(on string) step {
 		return steps[slices.IndexFunc(steps, func(s step) bool { return slices.Contains(s.On, on) })]

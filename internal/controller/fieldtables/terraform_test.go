@@ -6,11 +6,12 @@ import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/gke/discovery"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
 func TestTerraformPathsAreInTheAPI(t *testing.T) {
-	cluster, pool := V7()
-	betaCluster, betaPool := V7Beta()
+	cluster, pool := Edition{releases.Google, releases.Newest()}.Profiles()
+	betaCluster, betaPool := newestBeta.Profiles()
 	for _, profile := range []*fieldengine.Profile{cluster, pool, betaCluster, betaPool} {
 		api := discovery.Load(t, profile.APIVersion)
 		for f := range profile.Root.All {
@@ -33,6 +34,23 @@ func TestTerraformPathsAreInTheAPI(t *testing.T) {
 				// The step for node_version builds its own request.
 				if path != "version" && (rpc == "" || api.Find(request, key) == nil) {
 					t.Errorf("%s is updated by %s.%s, which the API lacks", path, request, key)
+				}
+			}
+		}
+	}
+}
+
+// Every argument that a release takes must have a field, or edits to it would be gaps.
+func TestEachReleaseHasAFieldForEachOfItsRows(t *testing.T) {
+	for _, provider := range []string{releases.Google, releases.Beta} {
+		for _, release := range releases.Known() {
+			cluster, pool := Edition{provider, release}.Profiles()
+			roots := map[string]*field{releases.Cluster: cluster.Root, releases.Pool: pool.Root}
+			for listed := range releases.Fields {
+				listed.Provider = provider
+				row := listed.Row()
+				if !row.Holds(releases.Output, release) && row.Holds(releases.Exists, release) != (roots[listed.Resource].FindSource(listed.Path) != nil) {
+					t.Fatalf("%s %s: the table and the fields disagree on the %s's %s", provider, release, listed.Resource, listed.Path)
 				}
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
@@ -53,14 +54,15 @@ func projectsOfPools(config *tfconfig.Config) map[string]string {
 
 // declare places a cluster that names no project in that of its pools, if they name one.
 func (d *deployment) declare(text *tfconfig.Resource, cluster *declaration, poolsProject string) *declaration {
-	declared := &declaration{text: text, schema: schemaFor(text.Type, text.Beta), cluster: cluster}
+	declared := &declaration{text: text, schema: schemaFor(text.Type, text.Release), cluster: cluster}
 	declared.written = read(declared.schema.Profile, text.Attributes)
 	declared.wanted = jsontree.Object{}
 	maps.Copy(declared.wanted, declared.written.values)
 
 	provider := jsontree.Child(jsontree.HideSecrets(text.Provider), "")
 	where := siting{id: text.Address, kind: declared.schema.Kind, values: declared.written.values, byID: text.ByID,
-		project: firstTextOrUnknown(provider["project"], d.settings.Project, poolsProject), location: firstTextOrUnknown(provider["region"], provider["zone"])}
+		project:  firstTextOrUnknown(provider["project"], d.settings.Project, poolsProject),
+		location: defaultLocation(text.Release, func(name string) any { return provider[name] })}
 	if cluster != nil {
 		where.cluster = &cluster.address
 	}
@@ -73,25 +75,26 @@ func (d *deployment) declare(text *tfconfig.Resource, cluster *declaration, pool
 }
 
 func (d *declaration) addProviderDefaults(provider jsontree.Object) {
-	if d.wanted["deletionPolicy"] == nil && provider["deletion_policy"] != nil {
+	hasPolicy := d.schema.Root.Find("deletionPolicy") != nil
+	if hasPolicy && d.wanted["deletionPolicy"] == nil && provider["deletion_policy"] != nil {
 		d.wanted["deletionPolicy"] = provider["deletion_policy"]
 	}
-	if d.schema.Kind != gke.ClusterKind {
-		return
-	}
-	d.wanted["resourceLabels"] = effectiveLabels(d.wanted["resourceLabels"], provider, d.text)
-	if d.wanted["deletionProtection"] == nil && isHeldBefore(d.text, 5) {
-		d.wanted["deletionProtection"] = false
+	if d.schema.Kind == gke.ClusterKind && releases.AddsProviderLabels.Has(d.text.Release.Release) {
+		d.wanted["resourceLabels"] = effectiveLabels(d.wanted["resourceLabels"], provider)
 	}
 }
 
-// isHeldBefore reports whether a resource's module is held to a provider before a major release.
-func isHeldBefore(text *tfconfig.Resource, major int) bool {
-	return text != nil && text.ProviderMajor != 0 && text.ProviderMajor < major
+// defaultLocation returns what the provider's settings give a resource that has no location, or nil.
+func defaultLocation(release *tfconfig.Release, setting func(name string) any) any {
+	var candidates []any
+	for _, name := range releases.LocationSettings(release.Release) {
+		candidates = append(candidates, setting(name))
+	}
+	return firstTextOrUnknown(candidates...)
 }
 
 // effectiveLabels adds the provider's own labels to a cluster's.
-func effectiveLabels(declared any, provider jsontree.Object, text *tfconfig.Resource) any {
+func effectiveLabels(declared any, provider jsontree.Object) any {
 	if jsontree.IsUnknown(declared) {
 		return declared
 	}
@@ -101,7 +104,7 @@ func effectiveLabels(declared any, provider jsontree.Object, text *tfconfig.Reso
 	}
 	labels := jsontree.Object{}
 	asked := provider["add_terraform_attribution_label"]
-	if asked == true || asked == nil && !isHeldBefore(text, 6) {
+	if asked == true || asked == nil {
 		labels[attributionLabel] = "true"
 	}
 	maps.Copy(labels, jsontree.Child(defaults, ""))
@@ -111,11 +114,13 @@ func effectiveLabels(declared any, provider jsontree.Object, text *tfconfig.Reso
 
 // isSame reports whether two declarations differ in nothing but where they were written.
 func (d *declaration) isSame(other *declaration) bool {
-	return d.address == other.address && reflect.DeepEqual(unplaced(d.text), unplaced(other.text))
+	isSameRelease := d.schema == other.schema && d.text.Release.Release == other.text.Release.Release
+	return isSameRelease && d.address == other.address && reflect.DeepEqual(unplaced(d.text), unplaced(other.text))
 }
 
 func unplaced(text *tfconfig.Resource) tfconfig.Resource {
 	copied := *text
+	copied.Release = nil
 	copied.Positions, copied.Origins, copied.Comments = nil, nil, slices.Clone(text.Comments)
 	for n := range copied.Comments {
 		copied.Comments[n].Position = plan.Position{}

@@ -9,6 +9,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
 // How an instance comes by its state.
@@ -27,7 +28,7 @@ func (i *instance) succeed(old *declaration, world simulate.World) {
 func (i *instance) inheritLabels() {
 	const field = "resourceLabels"
 	labels, held := maps.Clone(jsontree.Child(i.wanted, field)), jsontree.Child(i.state, field)
-	if labels == nil {
+	if labels == nil || !releases.AddsProviderLabels.Has(i.release.Release) {
 		return
 	}
 	i.wanted[field] = labels
@@ -38,10 +39,7 @@ func (i *instance) inheritLabels() {
 			labels[attributionLabel] = "true"
 		}
 	}
-	if isHeldBefore(i.text, 6) {
-		return
-	}
-	// Since release 6 the provider leaves the labels alone that it did not set.
+	// The provider leaves the labels alone that it did not set.
 	for key, value := range held {
 		if labels[key] == nil && jsontree.Child(i.Old, field)[key] == nil {
 			labels[key] = value

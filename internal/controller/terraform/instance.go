@@ -3,7 +3,6 @@ package terraform
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
@@ -18,6 +17,7 @@ import (
 type instance struct {
 	*simulate.Resource
 	profile *fieldengine.Profile
+	release *tfconfig.Release
 	// text is its source, or nil, and oldText is that at the base.
 	text, oldText *tfconfig.Resource
 	// triggeredBy is the entry of replace_triggered_by that replaces it, or "".
@@ -40,6 +40,9 @@ type instance struct {
 
 func newInstance(unit, id string, schema *simulate.Schema, text *tfconfig.Resource) *instance {
 	i := &instance{Resource: simulate.NewResource(unit, id, schema), profile: schema.Profile, text: text}
+	if text != nil {
+		i.release = text.Release
+	}
 	i.Quirks, i.Controller, i.Traits = i, rulekit.Terraform, traits
 	i.Removal, i.HowToKeep = "removing the resource", traits.HowToKeep
 	return i
@@ -81,18 +84,14 @@ func (i *instance) compare(state jsontree.Object) *fieldengine.Diff {
 // surelyReplaces finds the replacements that the field table alone does not.
 func (i *instance) surelyReplaces(change fieldengine.Change) bool {
 	f := change.Field
-	isKnown := !jsontree.InDoubt(change.Before) && !jsontree.InDoubt(change.After)
 	if !f.Is(fieldengine.Immutable) {
-		return isKnown && isHeldBefore(i.text, 5) && wasImmutableBefore5(f)
+		return false
 	}
+	isKnown := !jsontree.InDoubt(change.Before) && !jsontree.InDoubt(change.After)
 	// Blocks that come or go force a replacement whatever is unknown inside them.
 	isCounted := f.Fields != nil && !f.Is(fieldengine.Unordered)
 	countIsKnown := !jsontree.IsUnknown(change.Before) && !jsontree.IsUnknown(change.After)
 	return isKnown || isCounted && countIsKnown || tfconfig.SurelyDiffer(change.Before, change.After)
-}
-
-func wasImmutableBefore5(f *fieldengine.Field) bool {
-	return strings.HasSuffix(f.Path, "nodeConfig."+f.Name) && slices.Contains([]string{"machineType", "diskSizeGb", "diskType"}, f.Name)
 }
 
 // ignores reports whether ignore_changes covers a field.
@@ -186,11 +185,21 @@ func (i *instance) noteUnmodelled(old jsontree.Object, file string) {
 		if isIgnored || jsontree.Equal(old[path], i.unmodelled[path]) {
 			continue
 		}
-		i.Gap(i.file(file), path+" is not modelled, so the calls that it causes are not shown", "Check what Terraform's own plan says of it.")
+		note := "not modelled"
+		mayBeSet := i.unmodelled[path] != nil && i.mayAccept(i.text, path)
+		mayHaveBeenSet := old[path] != nil && i.mayAccept(i.oldText, path)
+		switch {
+		case i.Prior == plan.PriorState, mayBeSet, mayHaveBeenSet:
+			i.Gap(i.file(file), path+" is not modelled, so the calls that it causes are not shown", "Check what Terraform's own plan says of it.")
+		case i.unmodelled[path] != nil:
+			note = "the provider refuses it"
+		default:
+			continue // the base could never be applied with it
+		}
 		if i.state == nil {
 			continue
 		}
-		i.Changes = append(i.Changes, plan.Change{Field: path, Note: "not modelled", Before: old[path], After: i.unmodelled[path]})
+		i.Changes = append(i.Changes, plan.Change{Field: path, Note: note, Before: old[path], After: i.unmodelled[path]})
 		if i.Action == plan.NoAction {
 			i.Action = plan.Update
 		}

@@ -35,7 +35,7 @@ func (d *deployment) splitSource(root *unit.Pair) simulate.Split {
 	if root.Touched || !d.compared {
 		split.Incomplete = append(split.Incomplete, d.settingGaps(base, head)...)
 	}
-	split.Findings = d.reportRemarks(base, head)
+	split.Findings = append(d.reportRemarks(base, head), d.reportConstraints(root.BaseModule, head)...)
 	// What one revision cannot see must look neither new nor deleted.
 	opaque := slices.Concat(head.Opaque, base.Opaque)
 	for _, group := range d.partition(base, head, opaque) {

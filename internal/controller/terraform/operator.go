@@ -84,19 +84,12 @@ func (o *operator) Round(number int) {
 func (o *operator) Finish() {
 	for _, i := range o.instances {
 		i.describe(o.fallback, i.origins(o.run.Lint, o.deployment.changed))
-		if !o.run.Lint {
-			i.reportProviderRelease()
+		if o.run.Stage == simulate.Changing {
+			i.compareReleases()
 		}
 	}
-}
-
-func (i *instance) reportProviderRelease() {
-	if i.Prior == plan.PriorState || len(i.Calls) == 0 {
-		return
-	}
-	major := i.text.ProviderMajor
-	if major != 0 && major != 7 {
-		i.Report(ruleid.ProviderRelease, "", "the calls are those of provider 7, and this module is held to provider %d", major)
+	if o.run.Stage == simulate.Changing {
+		noteNewMajors(o.instances)
 	}
 }
 

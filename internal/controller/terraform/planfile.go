@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -75,8 +77,25 @@ func isGKE(change *tfjson.ResourceChange) bool {
 	return change != nil && change.Mode != tfjson.DataResourceMode && isGKEType(change.Type)
 }
 
-func isBeta(change *tfjson.ResourceChange) bool {
-	return path.Base(change.ProviderName) == "google-beta"
+// releaseFor takes a resource's release from the root module. Without that, the plan has only the constraints.
+func (p *PlanFile) releaseFor(change *tfjson.ResourceChange, root *tfconfig.Config) *tfconfig.Release {
+	provider := releases.Google
+	if path.Base(change.ProviderName) == releases.Beta {
+		provider = releases.Beta
+	}
+	if root.Releases[provider] != nil {
+		return root.Releases[provider]
+	}
+	var constraints []string
+	if p.Config != nil {
+		for _, key := range slices.Sorted(maps.Keys(p.Config.ProviderConfigs)) {
+			settings := p.Config.ProviderConfigs[key]
+			if settings != nil && path.Base(cmp.Or(settings.FullName, settings.Name)) == provider {
+				constraints = append(constraints, settings.VersionConstraint)
+			}
+		}
+	}
+	return &tfconfig.Release{Choice: releases.Choose(provider, "", constraints)}
 }
 
 func hasMark(mask any) bool {
@@ -138,7 +157,7 @@ func tidy(block *fieldengine.Field, values jsontree.Object) jsontree.Object {
 		case values == nil:
 		case f.Type == fieldengine.Block:
 			tidy(f, jsontree.Child(value, ""))
-		case f.Type == fieldengine.Blocks:
+		case f.Type == fieldengine.Blocks && !jsontree.IsZero(value):
 			for _, item := range jsontree.List(value, "") {
 				tidy(f, jsontree.Child(item, ""))
 			}

@@ -65,6 +65,7 @@ func (d *deployment) groupOfPlan(p *PlanFile, base, head *tfconfig.Config) *simu
 		if i.wanted != nil {
 			group.Head = append(group.Head, claimOf(i.ID, i.Schema, i.declared, i.To))
 		}
+		group.Releases = append(group.Releases, describeRelease(i.release, base))
 		byAddress[i.ID] = i
 		planned.changing = append(planned.changing, i)
 	}
@@ -74,6 +75,7 @@ func (d *deployment) groupOfPlan(p *PlanFile, base, head *tfconfig.Config) *simu
 // atRest returns the instance as it would be if the plan changed nothing.
 func (i *instance) atRest(e evidence) *instance {
 	still := newInstance(i.Unit, i.ID, i.Schema, i.text)
+	still.release = i.release
 	still.Prior, still.From, still.To = i.Prior, i.From, i.From
 	still.state, still.wanted = i.state, i.state
 	still.declared = declaredIn(i.profile.Root, i.state, i.state, e)
@@ -109,7 +111,9 @@ func textOf(config *tfconfig.Config, address string) (text *tfconfig.Resource, e
 func (d *deployment) planned(p *PlanFile, change *tfjson.ResourceChange, base, head *tfconfig.Config) (*instance, evidence) {
 	text, exact := textOf(head, change.Address)
 	oldText, oldExact := textOf(base, cmp.Or(change.PreviousAddress, change.Address))
-	i := newInstance(d.name, change.Address, schemaFor(change.Type, isBeta(change)), cmp.Or(text, oldText))
+	release := p.releaseFor(change, head)
+	i := newInstance(d.name, change.Address, schemaFor(change.Type, release), cmp.Or(text, oldText))
+	i.release = release
 	i.takeAction(change)
 
 	e := evidence{hasSource: exact, pending: p.pending}
@@ -251,7 +255,7 @@ func (d *deployment) place(p *PlanFile, change *tfjson.ResourceChange, i *instan
 			project = firstTextOrUnknown(i.state["project"], d.settings.Project, implied, project)
 		}
 	}
-	location := firstTextOrUnknown(p.providerSetting(change, "region"), p.providerSetting(change, "zone"), i.state["location"])
+	location := firstTextOrUnknown(defaultLocation(i.release, func(name string) any { return p.providerSetting(change, name) }), i.state["location"])
 	i.To = d.placeholders.address(siting{id: i.ID, kind: i.profile.Kind, values: i.wanted, project: project, location: location, cluster: at, byID: i.byID})
 }
 

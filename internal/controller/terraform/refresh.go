@@ -22,21 +22,21 @@ func refresh(world simulate.World, profile *fieldengine.Profile, address gke.Add
 	}
 	state["project"], state["location"] = valueOf(address.Project), valueOf(address.Location)
 	if address.Pool == "" && len(cluster.Pools) > 0 {
-		state[fieldtables.InlinePools] = refreshPools(cluster, address, jsontree.List(applied, fieldtables.InlinePools))
+		state[fieldtables.InlinePools] = refreshPools(profile.Pools, cluster, address, jsontree.List(applied, fieldtables.InlinePools))
 	}
 	keepCollectionOff(state, applied)
 	return simulate.AssumeUnread(profile.Root, simulate.AssumeApplied(profile.Root, state, applied), applied)
 }
 
 // refreshPools reads the cluster's list of pools, which holds every one, whoever declares it.
-func refreshPools(cluster *gke.Cluster, address gke.Address, blocks []any) []any {
+func refreshPools(profile *fieldengine.Profile, cluster *gke.Cluster, address gke.Address, blocks []any) []any {
 	pools := make([]any, len(cluster.Pools))
 	for n, pool := range cluster.Pools {
 		var block jsontree.Object
 		if n < len(blocks) {
 			block = jsontree.Child(blocks[n], "")
 		}
-		held := poolProfile().Read(cluster, address.OfPool(pool.Name), block)
+		held := profile.Read(cluster, address.OfPool(pool.Name), block)
 		held["name"] = valueOf(pool.Name)
 		pools[n] = held
 	}

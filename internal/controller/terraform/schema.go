@@ -10,36 +10,37 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
-// schemas are the two resource types of one provider.
+// schemas are the two resource types of one edition of the provider.
 type schemas struct{ cluster, pool *simulate.Schema }
 
-var (
-	googleSchemas = sync.OnceValue(func() schemas { return newSchemas(fieldtables.V7()) })
-	betaSchemas   = sync.OnceValue(func() schemas { return newSchemas(fieldtables.V7Beta()) })
-)
+// builtSchemas holds those of each edition that the run has needed.
+var builtSchemas sync.Map
 
-func newSchemas(cluster, pool *fieldengine.Profile) schemas {
-	return schemas{
-		cluster: &simulate.Schema{Profile: cluster, Name: tfconfig.ClusterType, Spell: spellBriefly},
-		pool:    &simulate.Schema{Profile: pool, Name: tfconfig.PoolType, Spell: spellBriefly},
-	}
+func schemasOf(edition fieldtables.Edition) schemas {
+	build, _ := builtSchemas.LoadOrStore(edition, sync.OnceValue(func() schemas {
+		cluster, pool := edition.Profiles()
+		return schemas{
+			cluster: &simulate.Schema{Profile: cluster, Name: tfconfig.ClusterType, Spell: spellBriefly},
+			pool:    &simulate.Schema{Profile: pool, Name: tfconfig.PoolType, Spell: spellBriefly},
+		}
+	}))
+	return build.(func() schemas)()
 }
 
-func schemaFor(resourceType string, beta bool) *simulate.Schema {
-	provider := googleSchemas
-	if beta {
-		provider = betaSchemas
-	}
+func editionOf(release *tfconfig.Release) fieldtables.Edition {
+	return fieldtables.Edition{Provider: release.Provider, Release: releases.Nearest(release.Release)}
+}
+
+func schemaFor(resourceType string, release *tfconfig.Release) *simulate.Schema {
 	if resourceType == tfconfig.PoolType {
-		return provider().pool
+		return schemasOf(editionOf(release)).pool
 	}
-	return provider().cluster
+	return schemasOf(editionOf(release)).cluster
 }
-
-func poolProfile() *fieldengine.Profile { return googleSchemas().pool.Profile }
 
 // spellBriefly is spell with names in place of a list of node_pool blocks, which is too long to show.
 func spellBriefly(f *fieldengine.Field, value any) any {
@@ -56,27 +57,42 @@ func spellBriefly(f *fieldengine.Field, value any) any {
 
 // Fields implements simulate.Controller.
 func (Controller) Fields() []simulate.FieldFacts {
-	beta := betaSchemas()
-	return slices.Concat(beta.cluster.Facts(amendFacts(googleSchemas().cluster)), beta.pool.Facts(amendFacts(googleSchemas().pool)))
+	beta := schemasOf(fieldtables.Edition{Provider: releases.Beta, Release: releases.Newest()})
+	return slices.Concat(beta.cluster.Facts(amendFacts(gke.ClusterKind)), beta.pool.Facts(amendFacts(gke.PoolKind)))
 }
 
-// amendFacts adds what Terraform makes of an edit. google is the schema of the provider that is not the beta one.
-func amendFacts(google *simulate.Schema) func(*simulate.FieldFacts, *fieldengine.Field) {
+// amendFacts adds what Terraform makes of an edit, and how earlier releases differ.
+func amendFacts(kind gke.Kind) func(*simulate.FieldFacts, *fieldengine.Field) {
 	return func(facts *simulate.FieldFacts, f *fieldengine.Field) {
 		if f.Is(fieldengine.Required) {
 			facts.Type += ", required"
 		}
 		facts.Edit = cmp.Or(describeEdit(f, facts.Call != ""), facts.Edit)
 		if f.Is(fieldengine.Immutable) && f.Fields == nil {
-			facts.Call, facts.Impact = replacementOf(google.Kind)
+			facts.Call, facts.Impact = replacementOf(kind)
 		}
 		if f.Is(fieldengine.Computed) && !f.Is(fieldengine.Output) {
 			facts.Notes = append(facts.Notes, "GKE keeps its value when it is left out")
 		}
-		if google.Root.Find(f.Path) == nil {
-			facts.Notes = append(facts.Notes, "only in google-beta")
+		if !fieldtables.IsTerraforms(f.Source) {
+			facts.Notes = append(facts.Notes, historyOf(kind, f)...)
 		}
 	}
+}
+
+func historyOf(kind gke.Kind, f *fieldengine.Field) (notes []string) {
+	row := fieldtables.Edition{Provider: releases.Google}.Row(kind, f.Source)
+	if !row.Holds(releases.Exists, releases.Newest()) {
+		notes = append(notes, "only in google-beta")
+		row = fieldtables.Edition{Provider: releases.Beta}.Row(kind, f.Source)
+	}
+	if !row.Holds(releases.Exists, releases.Known()[0]) {
+		notes = append(notes, "in provider "+row.When(releases.Exists, releases.Known()))
+	}
+	if replacing := row.When(releases.Replaces, releases.Known()); replacing != "" && !f.Is(fieldengine.Immutable) {
+		notes = append(notes, "forces replacement in "+replacing)
+	}
+	return notes
 }
 
 func replacementOf(kind gke.Kind) (calls, impact string) {

@@ -55,7 +55,7 @@ type sourceGroup struct {
 func (g *sourceGroup) outline() *simulate.Group {
 	return &simulate.Group{Unit: g.name, Settings: g.settings, Compared: g.compared, Declarations: g,
 		Touched: !slices.EqualFunc(g.base.declarations, g.head.declarations, (*declaration).isSame) || g.mayBeTriggered(),
-		Base:    g.base.claims(), Head: g.head.claims()}
+		Base:    g.base.claims(), Head: g.head.claims(), Releases: g.releases()}
 }
 
 // Admit implements simulate.Declarations. It does what terraform plan does.

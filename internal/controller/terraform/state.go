@@ -19,7 +19,7 @@ func seed(w simulate.World, i *instance, attributes any) {
 	}
 	cluster := w[at]
 	if i.IsPool() {
-		addPool(cluster, i.From.Pool, i.state)
+		addPool(i.profile, cluster, i.From.Pool, i.state)
 		return
 	}
 	state := maps.Clone(i.state)
@@ -43,13 +43,13 @@ func seed(w simulate.World, i *instance, attributes any) {
 	cluster.Object = object
 	for _, pool := range jsontree.List(i.state, fieldtables.InlinePools) {
 		if name := jsontree.String(pool, "name"); name != "" {
-			addPool(cluster, name, jsontree.Child(pool, ""))
+			addPool(i.profile.Pools, cluster, name, jsontree.Child(pool, ""))
 		}
 	}
 }
 
-func addPool(cluster *gke.Cluster, name string, state jsontree.Object) {
-	pool := &gke.Pool{Name: name, Object: poolProfile().Encode(state, cluster.Address), PerZone: state["nodeCount"]}
+func addPool(profile *fieldengine.Profile, cluster *gke.Cluster, name string, state jsontree.Object) {
+	pool := &gke.Pool{Name: name, Object: profile.Encode(state, cluster.Address), PerZone: state["nodeCount"]}
 	if pool.PerZone == nil {
 		pool.PerZone = jsontree.Unknown("not in the state")
 	}

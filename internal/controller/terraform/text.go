@@ -52,7 +52,8 @@ func (i *instance) describeBlock() {
 		ignored = append(ignored, field)
 	}
 	i.Input["lifecycle"] = jsontree.Object{"ignore_changes": ignored}
-	i.Input["provider_release"] = float64(i.text.ProviderMajor)
+	i.Input["provider_release"] = float64(i.release.Release.Major())
+	i.Input["provider_version"] = i.release.Release.String()
 	i.Subnet = subnetOf(i.text)
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -37,7 +36,7 @@ func fieldAt(block *fieldengine.Field, key string) *fieldengine.Field {
 
 func (r reading) block(block *fieldengine.Field, attributes jsontree.Object, path string) jsontree.Object {
 	values := jsontree.Object{}
-	modernise(block.Key, attributes)
+	modernise(block, attributes)
 	for key, attribute := range attributes {
 		switch f := fieldAt(block, key); {
 		case f == nil && attribute != nil:
@@ -63,6 +62,8 @@ func (r reading) field(f *fieldengine.Field, attribute any, path string) any {
 	switch {
 	case jsontree.IsUnknown(attribute):
 		return attribute
+	case f.Is(fieldengine.Listed) && f.Type == fieldengine.Blocks && isList && len(items) == 0:
+		return items
 	case f.Fields != nil && isList && len(items) == 0:
 		return nil
 	case f.Type == fieldengine.Block && len(items) == 1:
@@ -113,36 +114,6 @@ func (r reading) scalar(wanted fieldengine.Type, attribute any, path string) any
 	}
 	r.mistyped[path] = wanted
 	return jsontree.Unknown(path)
-}
-
-// modernise respells the attributes of one block that providers 3 to 6, or google-beta, name otherwise.
-func modernise(block string, attributes jsontree.Object) {
-	rename := func(old, key string, convert func(any) any) {
-		value := attributes[old]
-		if delete(attributes, old); !jsontree.IsZero(value) && jsontree.IsZero(attributes[key]) {
-			if attributes[key] = value; convert != nil && !jsontree.IsUnknown(value) {
-				attributes[key] = convert(value)
-			}
-		}
-	}
-	switch block {
-	case "":
-		rename("enable_binary_authorization", "binary_authorization", func(on any) any { return []any{jsontree.Object{"enabled": on}} })
-	case "advanced_datapath_observability_config":
-		rename("relay_mode", "enable_relay", func(mode any) any { return mode != "DISABLED" })
-	case "master_auth":
-		if password := jsontree.String(attributes, "password"); password != "" {
-			attributes["password"] = jsontree.Hidden(password)
-		}
-	case "sandbox_config":
-		rename("sandbox_type", "type", func(name any) any { return strings.ToUpper(jsontree.String(name, "")) })
-	case "workload_identity_config":
-		rename("identity_namespace", "workload_pool", nil)
-	case "workload_metadata_config":
-		rename("node_metadata", "mode", func(mode any) any {
-			return jsontree.Object{"GKE_METADATA_SERVER": "GKE_METADATA", "EXPOSE": "GCE_METADATA", "SECURE": "GCE_METADATA"}[jsontree.String(mode, "")]
-		})
-	}
 }
 
 // spell gives a field's value the keys that users write. A single block stays an object.

@@ -20,6 +20,7 @@ type Work struct {
 	// Findings are those that belong to no group.
 	Findings   []plan.Finding
 	Incomplete []plan.Gap
+	Releases   []plan.Release
 	// Failed means that some input could not be read.
 	Failed bool
 	// Unexamined counts the clusters and pools that no task simulates.

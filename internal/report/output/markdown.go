@@ -292,7 +292,7 @@ func (w *markdownWriter) writeFooter() {
 	if len(w.quotas) > 0 && len(w.quotas) <= fewQuotas {
 		peak = concat(own("Quota at the peak: "), join("; ", first(w.quotas, w.limits.folded)...))
 	}
-	lines := nonEmpty(w.inline(join(" ", w.footprint...)), unless(w.limits.folded == 0, w.inline(peak)), w.inline(basis))
+	lines := nonEmpty(w.inline(join(" ", w.footprint...)), unless(w.limits.folded == 0, w.inline(peak)), w.inline(w.releases), w.inline(basis))
 	if len(lines) > 0 && w.limits.gaps > 0 {
 		w.WriteString("\n<sub>" + strings.Join(lines, "<br>") + "</sub>\n")
 	}

@@ -28,6 +28,7 @@ type view struct {
 	quotas   []phrase
 	// footprint says what the cost is of and what it leaves out, and basis what the plan rests on.
 	footprint, basis []phrase
+	releases         phrase
 }
 
 // newView groups what is alike, unless everything is to be listed by itself.
@@ -42,6 +43,7 @@ func newView(p *plan.Plan, everything bool) *view {
 		preexisting: groupFindings(old, names, everything),
 		advice:      advise(p, fresh),
 		requests:    requestsOf(resources, names),
+		releases:    releaseLine(p.Releases),
 		basis:       slices.Concat(comparison(p), unexamined(p.Unexamined), resolved(p.Resolved)),
 	}
 	v.findings = groupFindings(fresh, names, everything)

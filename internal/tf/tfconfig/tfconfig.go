@@ -41,6 +41,8 @@ type Config struct {
 	Watched map[string]any
 	// Gone is set at the base where the head has no such deployment.
 	Gone bool
+	// Releases holds that of each Google provider, by its name.
+	Releases map[string]*Release
 	// Fault is set, and nothing else is, if the source cannot be read.
 	Fault *Fault
 }
@@ -68,11 +70,11 @@ type Resource struct {
 	// Origins returns where the value at such a path comes from, which is worked out on demand. It may be nil.
 	Origins   func(path string) []Origin
 	Lifecycle Lifecycle
-	// Provider holds the attributes of its provider block, and Beta means google-beta.
+	// Written says how each name in it is written, by path. It also has those that are null, or that repeat no block.
+	Written map[string]Form
+	// Provider holds the attributes of its provider block, and Release says which provider that is.
 	Provider jsontree.Object
-	Beta     bool
-	// ProviderMajor is the major release of the provider that the root module is held to, or 0.
-	ProviderMajor int
+	Release  *Release
 	// Cluster is the address of the cluster that a pool refers to. ByID means by its id, which is
 	// new whenever the cluster is.
 	Cluster string

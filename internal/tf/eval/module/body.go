@@ -3,14 +3,18 @@ package module
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // metaArguments are Terraform's own, and no provider sees them.
@@ -119,6 +123,27 @@ func (b *body) member(name string) cty.Value {
 		}
 		return cty.TupleVal(items)
 	})
+}
+
+// noteForms records how each name is written, in this body and in those nested in it.
+func (b *body) noteForms(path string, forms map[string]tfconfig.Form) {
+	for _, name := range b.written() {
+		at, attribute := jsontree.Join(path, name), b.Attributes[name]
+		switch {
+		case strings.HasSuffix(b.at.Filename, ".json"):
+			forms[at] = tfconfig.AsJSON
+		case attribute != nil:
+			forms[at] = tfconfig.AsArgument
+		default:
+			forms[at] = tfconfig.AsBlock
+		}
+		if attribute != nil || value.IsUnknown(b.member(name)) {
+			continue
+		}
+		for n, entry := range value.Entries(b.member(name)) {
+			value.ObjectIn(entry.Value).(*body).noteForms(at+"["+strconv.Itoa(n)+"]", forms)
+		}
+	}
 }
 
 // whole evaluates all that is written and not null, but for some names.

@@ -125,7 +125,7 @@ func (r *resource) computed(name string) cty.Value {
 	case form != "":
 		return r.fill(form)
 	case strings.HasPrefix(r.kind(), "google_") && slices.Contains([]string{"project", "region", "zone", "location"}, name):
-		return r.provider().place(name)
+		return r.place(name)
 	}
 	var traits value.Traits
 	if slices.Contains(textual, name) {

@@ -27,8 +27,10 @@ func (i *instance) declare() *tfconfig.Resource {
 	content := value.ObjectIn(i.value()).(*resource).content
 	r := &tfconfig.Resource{
 		Address: i.fullAddress(), Type: i.Labels[0], Positions: positions{"": syntax.Position(i.scope.own(i.TypeRange))},
-		Lifecycle: i.readLifecycle(), Provider: i.provider().settings(), Beta: i.usesBeta(), Origins: i.origins,
+		Lifecycle: i.readLifecycle(), Provider: i.provider().settings(), Release: i.release(), Origins: i.origins,
+		Written: map[string]tfconfig.Form{},
 	}
+	content.noteForms("", r.Written)
 	if i.scope.foreign {
 		// Nobody edits a module from elsewhere, so its findings belong to the call.
 		r.Attributes = content.tree("", nil)

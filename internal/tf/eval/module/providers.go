@@ -1,19 +1,16 @@
 package module
 
 import (
-	"path"
-	"strconv"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
-	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 )
 
 // provider is one configuration of a provider. Its body is empty where no block states one.
@@ -42,10 +39,10 @@ func (p *provider) settings() jsontree.Object {
 }
 
 // place returns the project, region, zone or location of a resource that states none.
-func (p *provider) place(name string) cty.Value {
-	candidates := []string{name}
+func (i *instance) place(name string) cty.Value {
+	p, candidates := i.provider(), []string{name}
 	if name == "location" {
-		candidates = []string{"region", "zone"}
+		candidates = releases.LocationSettings(i.release().Release)
 	}
 	for _, candidate := range candidates {
 		if !isLeftToProvider(p.member(candidate)) {
@@ -136,95 +133,4 @@ func expressionOf(body *hclsyntax.Body, name string) hclsyntax.Expression {
 		return nil
 	}
 	return body.Attributes[name].Expr
-}
-
-// requirement returns the source and the version that required_providers gives a provider's local name.
-func (s *scope) requirement(name string) (source, constraint string) {
-	for _, settings := range s.ofType["terraform"] {
-		for _, required := range syntax.BlocksOf(settings.Body, "required_providers") {
-			stated := expressionOf(required.Body, name)
-			object, isObject := stated.(*hclsyntax.ObjectConsExpr)
-			if stated != nil && !isObject {
-				constraint = value.KnownString(s.literals().Value(stated))
-			}
-			if isObject {
-				source, constraint = s.itemOf(object, "source"), s.itemOf(object, "version")
-			}
-		}
-	}
-	return source, constraint
-}
-
-// itemOf evaluates one item of an object, whose others may hold references.
-func (s *scope) itemOf(object *hclsyntax.ObjectConsExpr, name string) string {
-	for _, item := range object.Items {
-		if value.KnownString(s.literals().Value(item.KeyExpr)) == name {
-			return value.KnownString(s.literals().Value(item.ValueExpr))
-		}
-	}
-	return ""
-}
-
-func (i *instance) usesBeta() bool {
-	name, _, _ := strings.Cut(i.providerName().name, ".")
-	return textOf(i.scope.values.Get("source of "+name, func() cty.Value {
-		source, _ := i.scope.requirement(name)
-		if source == "" {
-			source = name
-		}
-		return cty.StringVal(path.Base(source))
-	})) == "google-beta"
-}
-
-// LockFile holds the releases of a root module's providers.
-const LockFile = ".terraform.lock.hcl"
-
-// providerMajor reads the lock file, or else finds the last major release that the root's constraints allow.
-func (s *scope) providerMajor() int {
-	dir := s.root.Dir
-	if s.root.Runner != nil {
-		dir = s.root.Runner.Dir
-	}
-	s.Disk.Note(s.Disk.Repository(), path.Join(dir, LockFile))
-	lock, fault := s.loader.Store.File(s.Disk.Repository(), path.Join(dir, LockFile))
-	if fault == nil {
-		for _, b := range lock.Body.Blocks {
-			if len(b.Labels) == 1 && strings.HasPrefix(path.Base(b.Labels[0]), "google") {
-				major, _, _ := strings.Cut(literal(b.Body, "version"), ".")
-				number, _ := strconv.Atoi(major)
-				return number
-			}
-		}
-	}
-	for _, name := range []string{"google", "google-beta"} {
-		_, constraint := s.requirement(name)
-		declared := s.named["provider."+name]
-		if constraint == "" && declared != nil {
-			constraint = literal(declared.Body, "version")
-		}
-		if constraint != "" {
-			return lastMajor(constraint)
-		}
-	}
-	return 0
-}
-
-// lastMajor is 0 for a constraint that has no upper bound.
-func lastMajor(constraint string) int {
-	for part := range strings.SplitSeq(constraint, ",") {
-		number := strings.TrimLeft(part, " ~<>=!v")
-		bound, err := version.NewVersion(strings.TrimSpace(number))
-		if err != nil {
-			continue
-		}
-		segments := bound.Segments()
-		operator := strings.Trim(strings.TrimSuffix(part, number), " v")
-		switch {
-		case operator == "<" && segments[1] == 0 && segments[2] == 0:
-			return segments[0] - 1
-		case operator != "!=" && !strings.HasPrefix(operator, ">"):
-			return segments[0]
-		}
-	}
-	return 0
 }

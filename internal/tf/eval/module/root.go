@@ -19,6 +19,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
+	"github.com/gkeplan/gkeplan/internal/tf/releases"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -96,6 +97,8 @@ type Evaluation struct {
 	checked map[*module]bool
 	// mover is set once the evaluation is finished.
 	mover *tfconfig.Mover
+	// chosen is what releases returns.
+	chosen map[string]*tfconfig.Release
 	// next is the same deployment at the head, where this is the base.
 	next    *Evaluation
 	watches []watch
@@ -203,7 +206,7 @@ func (e *Evaluation) noteSources(at folder) {
 
 // setAside records a root module that cannot be read, with all that it would have been given.
 func (e *Evaluation) setAside(err error) {
-	inputs := []cty.Value{cty.StringVal(e.root.Remote), cty.StringVal(e.root.Dir)}
+	inputs := []cty.Value{cty.StringVal(e.root.Remote), cty.StringVal(e.root.Dir), cty.StringVal(e.locked(releases.Google)), cty.StringVal(e.locked(releases.Beta))}
 	var names []string
 	e.files = &funcs.Files{Disk: e.Disk, WorkDir: funcs.Absolute(e.root.Runner.Dir)}
 	e.config.Fault = e.readValues(folder{foreign: true})
@@ -264,10 +267,7 @@ func (e *Evaluation) Finish() *tfconfig.Config {
 		e.config.IsTofu = e.top.isTofu
 		e.top.visit()
 		e.watchTriggers()
-		major := e.top.providerMajor()
-		for _, resource := range e.config.Resources {
-			resource.ProviderMajor = major
-		}
+		e.config.Releases = e.releases()
 		e.remarkUndeclared()
 	}
 	e.mover = tfconfig.NewMover(e.config, nil)

@@ -59,7 +59,7 @@ func (s *scope) visitResource(b *block) {
 	x := s.expand(b)
 	if x.unknown != nil {
 		i := x.instances[0]
-		inputs := []any{value.ToTree(*x.unknown), value.ToTree(i.body().whole()), i.provider().settings()}
+		inputs := []any{value.ToTree(*x.unknown), value.ToTree(i.body().whole()), i.provider().settings(), i.release().Release}
 		s.setOpaque(b, b.address(), errUnknownInstances, inputs, true)
 		return
 	}
@@ -111,7 +111,7 @@ func (s *scope) visitUnread(call *block, c *callee, x *expansion) {
 			address, inputs = call.address(), append(inputs, value.ToTree(*x.unknown))
 		}
 		if suggestsGKE {
-			inputs = append(inputs, s.provider(providerName{name: "google"}).settings())
+			inputs = append(inputs, s.provider(providerName{name: "google"}).settings(), s.releaseNumbers())
 		}
 		s.setOpaque(call, address, c.err, inputs, suggestsGKE)
 	}
@@ -124,7 +124,7 @@ func (s *scope) visitUncounted(call *block, x *expansion) {
 	x.instances[0].enter().visit()
 	inputs, suggestsGKE := []any{value.ToTree(*x.unknown)}, len(config.Resources) > resources
 	for _, r := range config.Resources[resources:] {
-		inputs = append(inputs, r.Address, r.Attributes, r.Provider)
+		inputs = append(inputs, r.Address, r.Attributes, r.Provider, r.Release.Release)
 	}
 	for _, inner := range config.Opaque[opaque:] {
 		inputs, suggestsGKE = append(inputs, inner.Fingerprint), suggestsGKE || !inner.IsUnread()
