@@ -12,6 +12,8 @@ type Interest struct {
 	// APIVersion and Kind are patterns, as path.Match takes them. An empty APIVersion matches any. An interest
 	// with no Kind keeps no object, and only marks files.
 	APIVersion, Kind string
+	// Names, if there are any, limit it to the objects that have one of them.
+	Names []string
 	// Role is what its objects are to a plan.
 	Role Mentions
 	// Marker finds the bytes without which a file cannot hold such an object.
@@ -48,7 +50,10 @@ func (i *Interest) coversVersion(apiVersion string) bool {
 	return matches || i.APIVersion == ""
 }
 
-func (i *Interest) covers(apiVersion, kind string) bool {
+func (i *Interest) covers(apiVersion, kind, name string) bool {
+	if i.Names != nil && !slices.Contains(i.Names, name) {
+		return false
+	}
 	matches, _ := path.Match(i.Kind, kind)
 	return matches && kind != "" && i.coversVersion(apiVersion)
 }
@@ -72,9 +77,9 @@ func (s *Interests) KeepingLocalConfig() *Interests {
 	return &Interests{all: s.all, keepsLocalConfig: true}
 }
 
-func (s *Interests) covering(apiVersion, kind string) *Interest {
+func (s *Interests) covering(apiVersion, kind, name string) *Interest {
 	for _, interest := range s.all {
-		if interest.covers(apiVersion, kind) {
+		if interest.covers(apiVersion, kind, name) {
 			return interest
 		}
 	}
@@ -82,8 +87,11 @@ func (s *Interests) covering(apiVersion, kind string) *Interest {
 }
 
 // Role returns what objects of a type are to a plan. It is 0 for those that are not kept.
-func (s *Interests) Role(apiVersion, kind string) Mentions {
-	if interest := s.covering(apiVersion, kind); interest != nil {
+func (s *Interests) Role(apiVersion, kind string) Mentions { return s.RoleOf(apiVersion, kind, "") }
+
+// RoleOf is Role for one object, which may be kept for its name.
+func (s *Interests) RoleOf(apiVersion, kind, name string) Mentions {
+	if interest := s.covering(apiVersion, kind, name); interest != nil {
 		return interest.Role
 	}
 	return 0

@@ -66,7 +66,7 @@ func (p *manifestParser) document(root *yaml.Node) error {
 func (p *manifestParser) object(root *yaml.Node) error {
 	p.starts = append(p.starts, start{line: root.Line})
 	apiVersion, kind := yamldoc.String(root, "apiVersion"), yamldoc.String(root, "kind")
-	role := p.Role(apiVersion, kind)
+	role := p.RoleOf(apiVersion, kind, yamldoc.String(root, "metadata", "name"))
 	if role == 0 && yamldoc.Get(root, "<<") == nil {
 		return p.hiddenObject(root)
 	}

@@ -97,7 +97,7 @@ func (o *Object) Same(other *Object) bool {
 // applied, or of a kind that is not kept.
 func (s *Interests) NewObject(value any, file string, at plan.Position) *Object {
 	o := &Object{APIVersion: jsontree.String(value, "apiVersion"), Kind: jsontree.String(value, "kind"), file: file, Position: at}
-	o.interest, o.interests = s.covering(o.APIVersion, o.Kind), s
+	o.interest, o.interests = s.covering(o.APIVersion, o.Kind, jsontree.String(value, "metadata.name")), s
 	if o.interest == nil || isLocalConfig(value) && !s.keepsLocalConfig {
 		return nil
 	}

@@ -106,7 +106,7 @@ func (a *admitted) checkDirective(key, value string) {
 	switch {
 	case a.Kind == poolKind:
 		a.report(ruleid.IgnoredAnnotation, annotationField(key), "%s does nothing on a node pool", key).Remedy = "Put it on the ContainerCluster."
-	case key == allowNodeConfig && a.scope.release.before(152):
+	case key == allowNodeConfig && !a.scope.release.has(honoursAllowNodeConfig):
 		a.report(ruleid.IgnoredAnnotation, annotationField(key), "%s does nothing before Config Connector 1.152", key).Remedy = "Leave nodeConfig out, or upgrade."
 	case key == allowNodeConfig:
 		asWarning(a.oneOf(key, value, "so it is ignored", "true", "false"))

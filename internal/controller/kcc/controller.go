@@ -43,6 +43,12 @@ func (Controller) Split(change *unit.Change, live *gke.Live) simulate.Split {
 		groups = append(groups, d.groups(moves)...)
 	}
 	split.Groups = parallel.Map(groups, func(g *group) *simulate.Group { return g.outline(change.Base != "") })
+	noted := map[*deployment]bool{}
+	for n, g := range groups {
+		if g.installation.isNewMajor() && split.Groups[n].Touched && !noted[g.deployment] {
+			split.Incomplete, noted[g.deployment] = append(split.Incomplete, g.newMajorGap()), true
+		}
+	}
 	return split
 }
 

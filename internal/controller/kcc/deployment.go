@@ -13,7 +13,8 @@ import (
 // deployment is one unit at both revisions.
 type deployment struct {
 	*unit.Pair
-	old, now *scope
+	installation installation
+	old, now     *scope
 	// predecessors holds the base's manifest for each of the head's that has one in this unit.
 	predecessors map[*manifest]*manifest
 	// changed holds the objects that differ, but for manifests that are only edited. changedKinds holds their kinds.
@@ -22,7 +23,9 @@ type deployment struct {
 }
 
 func newDeployment(pair *unit.Pair, live *gke.Live) *deployment {
-	d := &deployment{Pair: pair, old: newScope(pair, pair.Base, pair.BaseApplier, live), now: newScope(pair, pair.Head, pair.Applier, live)}
+	d := &deployment{Pair: pair, installation: findInstallation(pair)}
+	d.old = newScope(pair, pair.Base, pair.BaseApplier, d.installation.old, live)
+	d.now = newScope(pair, pair.Head, pair.Applier, d.installation.now, live)
 	d.old.head, d.now.base = d.now, d.old
 	d.matchManifests()
 	d.locate(clusterKind)

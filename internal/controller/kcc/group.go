@@ -38,7 +38,8 @@ func (g *group) outline(compared bool) *simulate.Group {
 		return cmp.Or(cmp.Compare(first.Kind, second.Kind), cmp.Compare(first.Name, second.Name), cmp.Compare(first.Namespace, second.Namespace))
 	})
 	outline := &simulate.Group{Unit: g.Name, Settings: g.Settings, Compared: compared, Declarations: g,
-		Touched: slices.ContainsFunc(g.members, g.reaches)}
+		Touched: slices.ContainsFunc(g.members, g.reaches), Releases: g.installation.described()}
+	outline.Settings.KCCVersion = g.installation.now
 	for _, m := range g.members {
 		old := cmp.Or(m.old, m.forerunner)
 		if old != nil {

@@ -101,7 +101,7 @@ func (m *manifest) stateIntoSpec() any {
 		return own
 	case operators != "":
 		return strings.ToLower(operators)
-	case m.scope.release.before(123):
+	case !m.scope.release.has(keepsStateOutOfSpec):
 		return "merge"
 	}
 	return "absent"

@@ -24,7 +24,8 @@ var Interests = []*krm.Interest{
 	// Any other kind of this group may be a cluster or a pool that is misspelt.
 	{APIVersion: "container" + groupSuffix + "*", Kind: "*", Role: krm.Context, Checked: true},
 	{APIVersion: "core" + groupSuffix + "*", Kind: "ConfigConnector", Role: krm.Context, ClusterScoped: true},
-	operatorSettings, namespaces, otherResources,
+	operatorSettings, namespaces, otherResources, releaseCarriers,
+	{APIVersion: "apps/*", Kind: "StatefulSet", Names: carrierNames("StatefulSet"), Role: krm.Context},
 }
 
 var (
@@ -33,6 +34,11 @@ var (
 	operatorSettings = &krm.Interest{
 		APIVersion: "core" + groupSuffix + "*", Kind: "*", Role: krm.Context, Marker: krm.Words("core" + groupSuffix + "v"),
 		Served: []string{"core" + groupSuffix + "v1beta1"},
+	}
+	// releaseCarriers marks the files of every object that states Config Connector's release, whatever its kind.
+	releaseCarriers = &krm.Interest{
+		APIVersion: "apiextensions.k8s.io/*", Kind: crdKind, Names: carrierNames(crdKind), Role: krm.Context, ClusterScoped: true,
+		Marker: krm.Words(versionAnnotation, operatorVersionAnnotation),
 	}
 	otherResources = &krm.Interest{
 		APIVersion: "*" + groupSuffix + "*", Kind: "*", Role: krm.Context, Marker: namesAnotherGroup,
@@ -77,6 +83,9 @@ func needsOf(o *krm.Object) []krm.Ref {
 	}
 	if o.Namespace != "" {
 		needs = append(needs, krm.Ref{Name: o.Namespace, In: namespaces})
+	}
+	for _, carrier := range carriers {
+		needs = append(needs, krm.Ref{Namespace: carrier.namespace, Name: carrier.name, In: releaseCarriers})
 	}
 	return appendReferences(needs, o.Value["spec"], "", o.Namespace)
 }

@@ -75,8 +75,8 @@ func crdFor(kind string, release release) *crd {
 	return known.(*crd)
 }
 
-func clusterCRD() *crd { return crdFor(clusterKind, release{}) }
-func poolCRD() *crd    { return crdFor(poolKind, release{}) }
+func clusterCRD() *crd { return crdFor(clusterKind, newest) }
+func poolCRD() *crd    { return crdFor(poolKind, newest) }
 
 func profileOf(kind string) *fieldengine.Profile {
 	if kind == poolKind {

@@ -52,7 +52,7 @@ func (o *object) explainLateDirective(edit simulate.Edit) (note string) {
 
 func (o *object) losesTaintUnnoticed(edit simulate.Edit) bool {
 	shrinks := len(jsontree.List(edit.After, "")) < len(jsontree.List(edit.Before, ""))
-	return edit.Field.Path == "nodeConfig.taint" && shrinks && o.now.scope.release.before(154)
+	return edit.Field.Path == "nodeConfig.taint" && shrinks && !o.now.scope.release.has(remembersOwnTaints)
 }
 
 func (o *object) explainOmission(f *fieldengine.Field, omitted omission, held string) (note string) {

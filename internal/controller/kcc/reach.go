@@ -31,7 +31,7 @@ func (d *deployment) findChanges() {
 
 // reaches reports whether the change may alter what a member's manifest leads to.
 func (d *deployment) reaches(m member) bool {
-	if m.old == nil || m.now == nil || m.old.scope.unit != d.Name {
+	if m.old == nil || m.now == nil || m.old.scope.unit != d.Name || d.installation.old != d.installation.now {
 		return true
 	}
 	isHeldAlike := m.old.isSkipped() == m.now.isSkipped() && m.old.isDelayed() == m.now.isDelayed()

@@ -29,7 +29,7 @@ func (a *admitted) compare(cluster *gke.Cluster, applied jsontree.Object, mode c
 // leavesNodeConfigAlone reports whether a cluster without its default pool asks for its nodeConfig to be ignored.
 func (a *admitted) leavesNodeConfigAlone() bool {
 	asks := a.config["removeDefaultNodePool"] == true && annotation(a.Object, allowNodeConfig) == "true"
-	return asks && !a.scope.release.before(152)
+	return asks && a.scope.release.has(honoursAllowNodeConfig)
 }
 
 func (a *admitted) read(cluster *gke.Cluster, applied jsontree.Object) jsontree.Object {
@@ -68,11 +68,11 @@ func (m *manifest) pathAsCluster() bool {
 // hideForeignTaints keeps only the taints whose keys were last applied, so GKE's own cause no update.
 func (a *admitted) hideForeignTaints(state, applied jsontree.Object) {
 	taints := jsontree.List(state, "nodeConfig.taint")
-	if taints == nil || a.scope.release.before(122) {
+	if taints == nil || !a.scope.release.has(hidesForeignTaints) {
 		return
 	}
 	known := jsontree.List(applied, "nodeConfig.taint")
-	if a.scope.release.before(154) {
+	if !a.scope.release.has(remembersOwnTaints) {
 		known = jsontree.List(a.config, "nodeConfig.taint")
 	}
 	taints = slices.DeleteFunc(slices.Clone(taints), func(taint any) bool {
@@ -104,7 +104,7 @@ type omission struct {
 	while string
 	holds func(config, state jsontree.Object) bool
 	// since is the release that brought it, if that is recent.
-	since int
+	since release
 }
 
 func always(_, _ jsontree.Object) bool { return true }
@@ -128,7 +128,7 @@ func (a *admitted) ignored(state jsontree.Object, mode config.ApplyMode) []omiss
 	}
 	var ignored []omission
 	for _, o := range omissions {
-		applies := o.kind == a.Kind && !a.scope.release.before(o.since)
+		applies := o.kind == a.Kind && a.scope.release.has(o.since)
 		if applies && jsontree.Get(a.config, o.path) != nil && o.holds(a.config, state) {
 			ignored = append(ignored, o)
 		}

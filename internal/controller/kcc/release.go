@@ -1,22 +1,42 @@
 package kcc
 
 import (
+	"strconv"
+
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
 )
 
-// release is a Config Connector version. The zero value is the one that the tables describe.
-type release struct{ minor int }
+// release is a minor version of Config Connector 1.
+type release int
 
+// The releases that the tables describe.
+const oldest, newest release = 110, 155
+
+// parseRelease returns the known release that is nearest to a version. No version at all means the newest.
 func parseRelease(text string) release {
 	version, _ := gke.ParseVersion(text)
-	return release{version.Minor}
+	if version.Major != 1 {
+		return newest
+	}
+	return min(max(release(version.Minor), oldest), newest)
 }
 
-func (r release) before(minor int) bool { return r.minor > 0 && r.minor < minor }
+func (r release) String() string { return "1." + strconv.Itoa(int(r)) }
+
+// has reports whether the release has what another brought.
+func (r release) has(since release) bool { return r >= since }
+
+// The releases that brought a habit.
+const (
+	hidesForeignTaints     release = 122
+	keepsStateOutOfSpec    release = 123
+	honoursAllowNodeConfig release = 152
+	remembersOwnTaints     release = 154
+)
 
 // addedIn holds the release in which each recent field joined its CRD.
-var addedIn = map[string]int{
+var addedIn = map[string]release{
 	"nodeConfig.fastSocket":                                               111,
 	"nodeConfig.linuxNodeConfig.cgroupMode":                               116,
 	"controlPlaneEndpointsConfig":                                         134,
@@ -46,7 +66,7 @@ var addedIn = map[string]int{
 
 // fixes are the changes to single rows, each with the way back to the older behaviour.
 var fixes = []struct {
-	minor int
+	since release
 	path  string
 	undo  func(*fieldengine.Field)
 }{
@@ -70,7 +90,7 @@ func forgetGKEsValue(f *fieldengine.Field) { f.Traits &^= fieldengine.Computed }
 func (r release) rewind(profile *fieldengine.Profile) {
 	for _, fix := range fixes {
 		f := profile.Root.Find(fix.path)
-		if f != nil && r.before(fix.minor) {
+		if f != nil && !r.has(fix.since) {
 			fix.undo(f)
 		}
 	}

@@ -56,8 +56,8 @@ func (a *admitted) checkBlock(block *fieldengine.Field, object jsontree.Object, 
 		switch {
 		case f == nil:
 			suggested = append(suggested, a.unknownKey(at(), key, slices.Sorted(maps.Keys(fields)), object))
-		case a.scope.release.minor > 0 && a.scope.release.before(addedIn[f.Path]):
-			a.deny(ruleid.UnknownField, at()+"."+key, "%s has no field %q before Config Connector 1.%d", at(), key, addedIn[f.Path]).
+		case !a.scope.release.has(addedIn[f.Path]):
+			a.deny(ruleid.UnknownField, at()+"."+key, "%s has no field %q before Config Connector %s", at(), key, addedIn[f.Path]).
 				Remedy = "Upgrade Config Connector, or remove the field."
 		case value != nil:
 			a.checkValue(f, value, func() string { return at() + "." + key })

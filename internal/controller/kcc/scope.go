@@ -67,8 +67,8 @@ func isManifest(object *krm.Object) bool {
 	return hasGKEKind(object) && (object.APIVersion == "" || strings.HasPrefix(object.APIVersion, apiGroup+"/"))
 }
 
-func newScope(pair *unit.Pair, objects []*krm.Object, applier unit.Applier, live *gke.Live) *scope {
-	s := &scope{unit: pair.Name, settings: pair.Settings, release: parseRelease(pair.Settings.KCCVersion), live: live,
+func newScope(pair *unit.Pair, objects []*krm.Object, applier unit.Applier, version string, live *gke.Live) *scope {
+	s := &scope{unit: pair.Name, settings: pair.Settings, release: parseRelease(version), live: live,
 		objects: make(map[identity]*krm.Object, len(objects)), managed: make(map[identity]*manifest, len(objects))}
 	s.byKind = sync.OnceValue(s.indexByKind)
 	for _, object := range objects {

@@ -83,7 +83,7 @@ func (o *overlay) run(files *files) (resmap.ResMap, error) {
 // collect turns what was built into objects.
 func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 	for _, rendered := range built.Resources() {
-		if f.revision.Comparison.Interests.Role(rendered.GetApiVersion(), rendered.GetKind()) == 0 {
+		if f.revision.Comparison.Interests.RoleOf(rendered.GetApiVersion(), rendered.GetKind(), rendered.GetName()) == 0 {
 			continue
 		}
 		var value jsontree.Object
