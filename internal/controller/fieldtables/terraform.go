@@ -138,12 +138,6 @@ func gain(root *field, traits trait, paths ...string) {
 	}
 }
 
-func lose(root *field, traits trait, paths ...string) {
-	for _, path := range paths {
-		root.Find(path).Traits &^= traits
-	}
-}
-
 // rows makes plain rows of one type.
 func rows(row func(string, trait) *field, traits trait, names ...string) []*field {
 	made := make([]*field, len(names))

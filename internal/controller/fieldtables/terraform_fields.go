@@ -10,7 +10,7 @@ import (
 )
 
 // The fields that any release of Terraform's provider has, as changes to the fork's. Package releases
-// decides which of them a release has, and overrules required, computed, immutable, unordered and defaults.
+// says which of them a release has, which are required, computed, immutable or sets, and their defaults.
 
 // InlinePools is the name of a cluster's node_pool blocks.
 const InlinePools = "nodePool"
@@ -22,38 +22,36 @@ func patchCluster(root *field) {
 	add(root, "", outputs("effectiveLabels", "endpoint", "labelFingerprint", "masterVersion", "selfLink", "servicesIpv4Cidr",
 		"terraformLabels", "tpuIpv4CidrBlock")...)
 	add(root, "",
-		block("anonymousAuthenticationConfig", computed, text("mode", required)),
-		block("autopilotClusterPolicyConfig", computed,
+		block("anonymousAuthenticationConfig", 0, text("mode", 0)),
+		block("autopilotClusterPolicyConfig", 0,
 			rows(flag, 0, "noStandardNodePools", "noSystemImpersonation", "noSystemMutation", "noUnsafeWebhooks")...,
 		).At("autopilot.clusterPolicyConfig"),
-		texts("autopilotPrivilegedAdmission", computed).At("autopilot.privilegedAdmissionConfig.allowlistPaths"),
-		flag("deletionProtection", unread).At(local).Or(true),
-		block("enterpriseConfig", computed, text("clusterTier", output), text("desiredTier", computed).SameIf(emptyOr("CLUSTER_TIER_UNSPECIFIED"))),
+		texts("autopilotPrivilegedAdmission", 0).At("autopilot.privilegedAdmissionConfig.allowlistPaths"),
+		flag("deletionProtection", unread).At(local),
+		block("enterpriseConfig", 0, text("clusterTier", output), text("desiredTier", 0).SameIf(emptyOr("CLUSTER_TIER_UNSPECIFIED"))),
 		block("fleet", 0, append(outputs("membership", "membershipId", "membershipLocation", "preRegistered"),
 			text("membershipType", 0), text("project", 0))...).Needing("project").SameIf(namesNoFleet),
-		block("gkeAutoUpgradeConfig", computed, text("patchMode", required)),
-		text("location", computed|immutable|unread|unsent),
+		block("gkeAutoUpgradeConfig", 0, text("patchMode", 0)),
+		text("location", unread|unsent),
 		networkPerformance().At("networkConfig.networkPerformanceConfig"),
-		block("podAutoscaling", computed, text("hpaProfile", required)),
-		block("rbacBindingConfig", computed,
+		block("podAutoscaling", 0, text("hpaProfile", 0)),
+		block("rbacBindingConfig", 0,
 			rows(flag, sendZero, "enableInsecureBindingSystemAuthenticated", "enableInsecureBindingSystemUnauthenticated")...),
 		secretAddon("secretManagerConfig"),
 		secretAddon("secretSyncConfig"),
-		block("userManagedKeysConfig", 0, append(rows(text, immutable, "aggregationCa", "clusterCa", "etcdApiCa", "etcdPeerCa"),
+		block("userManagedKeysConfig", 0, append(rows(text, 0, "aggregationCa", "clusterCa", "etcdApiCa", "etcdPeerCa"),
 			text("controlPlaneDiskEncryptionKey", 0),
 			texts("controlPlaneDiskEncryptionKeyVersions", output),
 			text("gkeopsEtcdBackupEncryptionKey", 0),
-			texts("serviceAccountSigningKeys", unordered),
-			texts("serviceAccountVerificationKeys", unordered))...))
-	gain(root, computed, "binaryAuthorization.evaluationMode")
-	gain(root, required, "name", "clusterAutoscaling.resourceLimits.maximum")
+			texts("serviceAccountSigningKeys", 0),
+			texts("serviceAccountVerificationKeys", 0))...))
 	root.Find("binaryAuthorization").SameIf(removedUnlessEnabled)
 	// Terraform tells an empty list from none, and plans to empty what GKE holds.
 	gain(root, fieldengine.Clearable, "monitoringConfig.enableComponents", "nodeLocations", provisionedNodes+".oauthScopes")
 	add(root, "monitoringConfig",
-		block("advancedDatapathObservabilityConfig", computed, flag("enableMetrics", required), flag("enableRelay", required|sendZero),
+		block("advancedDatapathObservabilityConfig", 0, flag("enableMetrics", 0), flag("enableRelay", sendZero),
 			text("relayMode", unread)))
-	add(root, "monitoringConfig.managedPrometheus", block("autoMonitoringConfig", computed, text("scope", required)).Sending(nothingIfEmpty))
+	add(root, "monitoringConfig.managedPrometheus", block("autoMonitoringConfig", 0, text("scope", 0)).Sending(nothingIfEmpty))
 	patchAddons(root)
 	patchNetwork(root)
 	patchProvisioning(root)
@@ -63,55 +61,51 @@ func patchCluster(root *field) {
 
 func secretAddon(name string) *field {
 	return block(name, alwaysRead,
-		flag("enabled", required|sendZero),
-		block("rotationConfig", computed, flag("enabled", required), text("rotationInterval", computed)),
+		flag("enabled", sendZero),
+		block("rotationConfig", 0, flag("enabled", 0), text("rotationInterval", 0)),
 	).SameIf(removedWhileOff)
 }
 
 func networkPerformance() *field {
-	return block("networkPerformanceConfig", 0, text("totalEgressBandwidthTier", required))
+	return block("networkPerformanceConfig", 0, text("totalEgressBandwidthTier", 0))
 }
 
 func patchAddons(root *field) {
-	on := func(name string) *field { return explicit(name, computed, "enabled") }
+	on := func(name string) *field { return explicit(name, 0, "enabled") }
 	add(root, "addonsConfig",
-		block("lustreCsiDriverConfig", computed,
-			flag("disableMultiNic", sendZero), flag("enabled", required|sendZero), flag("enableLegacyLustrePort", sendZero)),
+		block("lustreCsiDriverConfig", 0,
+			flag("disableMultiNic", sendZero), flag("enabled", sendZero), flag("enableLegacyLustrePort", sendZero)),
 		on("podSnapshotConfig"),
-		block("rayOperatorConfig", computed, flag("enabled", required|sendZero), on("rayClusterLoggingConfig"), on("rayClusterMonitoringConfig")),
+		block("rayOperatorConfig", 0, flag("enabled", sendZero), on("rayClusterLoggingConfig"), on("rayClusterMonitoringConfig")),
 		on("sliceControllerConfig"),
 		on("statefulHaConfig"))
 }
 
 func patchNetwork(root *field) {
-	lose(root, immutable, "enableMultiNetworking", "ipAllocationPolicy.stackType")
-	gain(root, computed, "enableL4IlbSubsetting")
 	add(root, "", block("dnsConfig", 0,
 		text("additiveVpcScopeDnsDomain", 0),
-		text("clusterDns", 0).Or("PROVIDER_UNSPECIFIED").SameIf(onAutopilot),
+		text("clusterDns", 0).SameIf(onAutopilot),
 		text("clusterDnsDomain", 0).SameIf(onAutopilot),
 		text("clusterDnsScope", 0).SameIf(sameDNSScope),
 	).At("networkConfig.dnsConfig").SameIf(autopilotDNS))
 	root.Find("dnsConfig.additiveVpcScopeDnsDomain").ImmutableIf = isAutopilot
 	add(root, "controlPlaneEndpointsConfig.dnsEndpointConfig", flag("enableK8sCertsViaDns", sendZero), text("endpoint", output))
-	add(root, "ipAllocationPolicy", toggle("autoIpamConfig", computed), block("networkTierConfig", computed, text("networkTier", required)))
-	add(root, "masterAuthorizedNetworksConfig", flag("privateEndpointEnforcementEnabled", computed|sendIfSet))
+	add(root, "ipAllocationPolicy", toggle("autoIpamConfig", 0), block("networkTierConfig", 0, text("networkTier", 0)))
+	add(root, "masterAuthorizedNetworksConfig", flag("privateEndpointEnforcementEnabled", sendIfSet))
 	root.Find("privateClusterConfig.privateEndpointSubnetwork").SameIf(sameEndpointSubnet)
 }
 
 func patchProvisioning(root *field) {
 	add(root, "clusterAutoscaling",
-		texts("autoProvisioningLocations", computed|fieldengine.Clearable).At("autoprovisioningLocations"),
+		texts("autoProvisioningLocations", fieldengine.Clearable).At("autoprovisioningLocations"),
 		flag("defaultComputeClassEnabled", sendParent).At("defaultComputeClassConfig.enabled"))
 	root.Find("clusterAutoscaling").Reading(nil)
-	gain(root, computed, "clusterAutoscaling.resourceLimits")
-	gain(root, immutable, provisionedNodes+".bootDiskKmsKey")
-	add(root, provisionedNodes, text("diskType", 0).Or("pd-standard").SameIf(onAutopilot))
+	add(root, provisionedNodes, text("diskType", 0).SameIf(onAutopilot))
 	add(root, "nodePoolAutoConfig",
 		block("linuxNodeConfig", 0, cgroupMode(), kernelModules()),
-		block("nodeKubeletConfig", computed, readOnlyPort()))
+		block("nodeKubeletConfig", 0, readOnlyPort()))
 	add(root, "nodePoolDefaults.nodeConfigDefaults",
-		containerdConfig(), toggle("gcfsConfig", computed), computedLoggingVariant(),
+		containerdConfig(), loggingVariantWithParent(),
 		readOnlyPort().At("nodeKubeletConfig.insecureKubeletReadonlyPortEnabled"))
 }
 
@@ -119,7 +113,6 @@ func patchMaintenance(policy *field) {
 	add(policy, "", block("disruptionBudget", 0, append(outputs("lastDisruptionTime", "lastMinorVersionDisruptionTime"),
 		text("minorVersionDisruptionInterval", 0), text("patchVersionDisruptionInterval", 0))...,
 	).At("/maintenancePolicy.disruptionBudget").Needing("minorVersionDisruptionInterval", "patchVersionDisruptionInterval"))
-	lose(policy, required, "maintenanceExclusion.endTime")
 	add(policy, "maintenanceExclusion.exclusionOptions", text("endTimeBehavior", 0))
 	policy.Find("maintenanceExclusion").Sending(withoutOverruledEnds)
 }
@@ -129,41 +122,33 @@ func terraformPoolRoot() *field {
 	root := Pool().Root
 	remove(root, "cluster", "location")
 	add(root, "", outputs("instanceGroupUrls", "managedInstanceGroupUrls")...)
-	add(root, "", terraformNodeConfig().At("config"), block("nodeDrainConfig", computed, flag("respectPdbDuringNodePoolDeletion", 0)))
-	add(root, "management", flag("autoRepair", 0).Or(true), flag("autoUpgrade", 0).Or(true))
-	add(root, "networkConfig", text("acceleratorNetworkProfile", immutable), networkPerformance())
+	add(root, "", terraformNodeConfig().At("config"), block("nodeDrainConfig", 0, flag("respectPdbDuringNodePoolDeletion", 0)))
+	add(root, "networkConfig", text("acceleratorNetworkProfile", 0), networkPerformance())
 	root.Find("networkConfig.podIpv4CidrBlock").SameIf(sameRangeSize)
-	gain(root, computed, "name", "networkConfig.additionalNodeNetworkConfigs",
-		"networkConfig.additionalNodeNetworkConfigs.network", "networkConfig.additionalNodeNetworkConfigs.subnetwork")
 	gain(root, fieldengine.Clearable, extraNetworks, "nodeLocations")
-	gain(root, immutable, "queuedProvisioning.enabled")
 	addLaterPoolRows(root)
 	return root
 }
 
 func terraformNodeConfig() *field {
 	config := nodeConfig()
-	lose(config, immutable, "confidentialNodes", "confidentialNodes.enabled", "diskSizeGb", "diskType", "machineType")
 	gain(config, fieldengine.Clearable, "labels", "metadata", "oauthScopes")
 	gain(config, unread, "hostMaintenancePolicy") // only google-beta sends it
 	config.Find("hostMaintenancePolicy").At(local).Find("maintenanceInterval").At(local)
 	add(config, "",
-		block("bootDisk", computed, append(rows(integer, computed, "provisionedIops", "provisionedThroughput", "sizeGb"), text("diskType", computed))...),
+		block("bootDisk", 0, append(rows(integer, 0, "provisionedIops", "provisionedThroughput", "sizeGb"), text("diskType", 0))...),
 		text("effectiveTaints", output).At(local),
-		flag("enableConfidentialStorage", immutable),
-		flag("flexStart", immutable),
-		toggle("gcfsConfig", computed),
-		toggle("gvnic", 0),
-		text("localSsdEncryptionMode", immutable),
-		computedLoggingVariant(),
-		text("maxRunDuration", immutable),
-		block("sandboxConfig", immutable, text("sandboxType", unread).At("type").Sending(inCapitals), text("type", required).SameIf(sameLetters)),
-		blocks("secondaryBootDisks", immutable, text("diskImage", required|immutable), text("mode", immutable)).Sending(onlyFirst),
+		flag("enableConfidentialStorage", 0),
+		flag("flexStart", 0),
+		text("localSsdEncryptionMode", 0),
+		loggingVariantWithParent(),
+		text("maxRunDuration", 0),
+		block("sandboxConfig", 0, text("sandboxType", unread).At("type").Sending(inCapitals), text("type", 0).SameIf(sameLetters)),
+		blocks("secondaryBootDisks", 0, text("diskImage", 0), text("mode", 0)).Sending(onlyFirst),
 		texts("storagePools", 0),
-		block("windowsNodeConfig", computed, text("osVersion", 0).Or("OS_VERSION_UNSPECIFIED")),
-		block("workloadMetadataConfig", computed, text("mode", required)))
+		block("windowsNodeConfig", 0, text("osVersion", 0)),
+		block("workloadMetadataConfig", 0, text("mode", 0)))
 	add(config, "advancedMachineFeatures", text("performanceMonitoringUnit", 0))
-	gain(config, required, "advancedMachineFeatures.threadsPerCore")
 	add(config, "soleTenantConfig", integer("minNodeCpus", 0))
 	patchKubelet(config.Find("kubeletConfig"))
 	patchLinux(config.Find("linuxNodeConfig"))
@@ -179,28 +164,26 @@ func patchKubelet(kubelet *field) {
 		texts("allowedUnsafeSysctls", 0),
 		integer("containerLogMaxFiles", 0),
 		text("containerLogMaxSize", 0),
-		flag("cpuCfsQuota", computed|sendIfSet),
-		text("cpuManagerPolicy", 0),
+		flag("cpuCfsQuota", sendIfSet),
 		integer("evictionMaxPodGracePeriodSeconds", 0),
 		signals("evictionMinimumReclaim"),
 		signals("evictionSoft"),
 		signals("evictionSoftGracePeriod"),
 		readOnlyPort(),
-		integer("maxParallelImagePulls", computed),
-		block("memoryManager", 0, text("policy", computed)),
+		integer("maxParallelImagePulls", 0),
+		block("memoryManager", 0, text("policy", 0)),
 		flag("singleProcessOomKill", 0),
-		block("topologyManager", 0, text("policy", computed), text("scope", computed)))
+		block("topologyManager", 0, text("policy", 0), text("scope", 0)))
 }
 
 func patchLinux(linux *field) {
-	linux.Traits |= computed
 	linux.Find("swapConfig").Sending(nil)
 	add(linux, "",
 		block("accurateTimeConfig", 0, flag("enablePtpKvmTimeSync", 0)),
 		block("hugepagesConfig", 0, integer("hugepageSize1g", 0), integer("hugepageSize2m", 0)).At("hugepages"),
 		kernelModules(),
 		text("transparentHugepageDefrag", 0).SameIf(emptyOr("TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED")),
-		text("transparentHugepageEnabled", computed).SameIf(emptyOr("TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED")))
+		text("transparentHugepageEnabled", 0).SameIf(emptyOr("TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED")))
 }
 
 func cgroupMode() *field { return linuxNodeConfig().Find("cgroupMode") }
@@ -209,15 +192,15 @@ func kernelModules() *field {
 	return block("nodeKernelModuleLoading", 0, text("policy", 0).SameIf(emptyOr("POLICY_UNSPECIFIED")))
 }
 
-func computedLoggingVariant() *field {
-	variant := loggingVariant().Or(nil)
-	variant.Traits |= computed | sendParent
+func loggingVariantWithParent() *field {
+	variant := loggingVariant()
+	variant.Traits |= sendParent
 	return variant
 }
 
 // readOnlyPort is a switch that is written "TRUE" or "FALSE", so that it can be left unset.
 func readOnlyPort() *field {
-	return text("insecureKubeletReadonlyPortEnabled", computed).ElseSend(false).ElseRead("FALSE").
+	return text("insecureKubeletReadonlyPortEnabled", 0).ElseSend(false).ElseRead("FALSE").
 		Sending(func(word any) any { return word == "TRUE" }).
 		Reading(func(held any) any {
 			if held == true {
@@ -267,23 +250,23 @@ func withoutOverruledEnds(sent any) any {
 
 func addLaterClusterRows(root *field) {
 	for _, addon := range []string{"agentSandboxConfig", "highScaleCheckpointingConfig", "nodeReadinessConfig", "slurmOperatorConfig"} {
-		add(root, "addonsConfig", explicit(addon, computed, "enabled"))
+		add(root, "addonsConfig", explicit(addon, 0, "enabled"))
 	}
 	add(root, "", outputs("emulatedVersion")...)
 	add(root, "",
-		text("dataplaneOptimizationMode", immutable).At("networkConfig.dataplaneV2Config.scalabilityMode"),
+		text("dataplaneOptimizationMode", 0).At("networkConfig.dataplaneV2Config.scalabilityMode"),
 		text("desiredEmulatedVersion", unread|unsent).At("currentEmulatedVersion"),
 		flag("ignoreNodeCountChanges", unread).At(local),
-		block("nodeCreationConfig", computed, text("nodeCreationMode", required)),
+		block("nodeCreationConfig", 0, text("nodeCreationMode", 0)),
 		block("rollbackSafeUpgrade", unread, text("controlPlaneSoakDuration", unread).At(local)).At(local),
 		flag("skipNodePoolRefresh", unread).At(local))
 	policy := root.Find("maintenancePolicy")
 	policy.Needs = append(policy.Needs, "recurringMaintenanceWindow")
 	add(policy, "", block("recurringMaintenanceWindow", 0,
-		block("delayUntil", 0, rows(integer, required, "day", "month", "year")...),
-		text("recurrence", required).SameIf(everyDay),
-		text("windowDuration", required).Spelled(inSeconds),
-		block("windowStartTime", required, rows(integer, required, "hours", "minutes", "seconds")...)))
+		block("delayUntil", 0, rows(integer, 0, "day", "month", "year")...),
+		text("recurrence", 0).SameIf(everyDay),
+		text("windowDuration", 0).Spelled(inSeconds),
+		block("windowStartTime", 0, rows(integer, 0, "hours", "minutes", "seconds")...)))
 }
 
 func addLaterPoolRows(root *field) {
@@ -292,13 +275,13 @@ func addLaterPoolRows(root *field) {
 		block("maintenancePolicy", 0, block("exclusionUntilEndOfSupport", 0, append(outputs("endTime", "startTime"), flag("enabled", 0))...)))
 	add(root, "nodeDrainConfig", rows(text, 0, "graceTerminationDuration", "pdbTimeoutDuration")...)
 	add(root, "nodeConfig",
-		text("gpuDirectStrategy", computed).At("gpuDirectConfig.gpuDirectStrategy").SameIf(sameLetters),
-		block("nodeImageConfig", computed, rows(text, computed, "image", "imageProject")...),
-		block("taintConfig", 0, text("architectureTaintBehavior", required)))
-	add(root, "nodeConfig.kubeletConfig", rows(integer, computed, "shutdownGracePeriodCriticalPodsSeconds", "shutdownGracePeriodSeconds")...)
+		text("gpuDirectStrategy", 0).At("gpuDirectConfig.gpuDirectStrategy").SameIf(sameLetters),
+		block("nodeImageConfig", 0, rows(text, 0, "image", "imageProject")...),
+		block("taintConfig", 0, text("architectureTaintBehavior", 0)))
+	add(root, "nodeConfig.kubeletConfig", rows(integer, 0, "shutdownGracePeriodCriticalPodsSeconds", "shutdownGracePeriodSeconds")...)
 	add(root, "nodeConfig.kubeletConfig", block("crashLoopBackOff", 0, text("maxContainerRestartPeriod", 0)))
 	add(root, "nodeConfig.linuxNodeConfig", block("customNodeInit", 0,
-		block("initScript", 0, text("gcpSecretManagerSecretUri", 0), integer("gcsGeneration", computed), text("gcsUri", 0))))
+		block("initScript", 0, text("gcpSecretManagerSecretUri", 0), integer("gcsGeneration", 0), text("gcsUri", 0))))
 }
 
 func ignoresNodeCount(config jsontree.Object) bool { return config["ignoreNodeCountChanges"] == true }

@@ -95,8 +95,8 @@ func moving(on, behind string) edit {
 
 func alwaysSending(path string) edit {
 	return func(p *fieldengine.Profile) {
-		lose(p.Root, sendIfSet, path)
-		gain(p.Root, sendZero, path)
+		f := p.Root.Find(path)
+		f.Traits = f.Traits&^sendIfSet | sendZero
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *scope) load(c *callee, call *block) error {
 	if IsLocal(c.address) {
 		c.folder, c.path = folder{s.tree, LocalDir(s.dir, c.address), s.foreign}, LocalDir(s.path, c.address)
 	} else {
-		c.folder, err = s.remote(key, c)
+		c.folder, err = s.remote(key, c.address, c.version)
 		if err != nil {
 			return err
 		}
@@ -78,13 +78,13 @@ func (s *scope) load(c *callee, call *block) error {
 	return fmt.Errorf("%s:%d: %s", fault.Position.File, fault.Position.Line, fault.Message)
 }
 
-func (s *scope) remote(key string, c *callee) (folder, error) {
-	_, followsChange := s.loader.Remote.ModuleInRepository(c.address)
-	at, isInstalled := s.installed(key, c.address, c.version)
+func (e *Evaluation) remote(key, address, constraint string) (folder, error) {
+	_, followsChange := e.loader.Remote.ModuleInRepository(address)
+	at, isInstalled := e.installed(key, address, constraint)
 	if isInstalled && !followsChange {
 		return at, nil
 	}
-	return s.fetched(c.address, c.version)
+	return e.fetched(address, constraint)
 }
 
 // enter returns the scope of one instance of a call, or nil if its module cannot be read.

@@ -163,10 +163,7 @@ func (c constraints) folderOf(call *block, from folder, key string) (at folder, 
 	if IsLocal(address) {
 		return folder{from.tree, LocalDir(from.dir, address), from.foreign}, true
 	}
-	if at, isFound = c.installed(key, address, constraint); isFound {
-		return at, true
-	}
-	at, err := c.loader.fetched(address, constraint)
+	at, err := c.remote(key, address, constraint)
 	return at, err == nil
 }
 
