@@ -73,7 +73,7 @@ func Take(pair *source.Pair) (*Baseline, error) {
 
 // headObjects returns what can be read of the head, where a value of the base may have become a secret.
 func headObjects(pair *source.Pair) []*krm.Object {
-	change, err := input.Objects(pair.Only(pair.Head), nil)
+	change, err := input.Read(pair.Only(pair.Head), input.Options{ObjectsOnly: true})
 	if err != nil {
 		return nil
 	}
