@@ -221,7 +221,7 @@ func (l *Ledger) ifNotRead(c changed, isLeftOut bool) *plan.Gap {
 	case declared != nil:
 		return declared
 	}
-	return cmp.Or(l.deploysSource(c), c.first(chartValues), l.nearProgram(c))
+	return cmp.Or(l.deploysSource(c), c.first(chartValues), c.first(encryptedBesideGKE), l.nearProgram(c))
 }
 
 func (l *Ledger) unreadable(name string) string {

@@ -186,3 +186,15 @@ func chartValues(f file) *plan.Gap {
 		Remedy: helm.DeclareRemedy,
 	}
 }
+
+// encryptedBesideGKE finds a manifest of which nothing can be told, in a folder that has GKE objects in or below it.
+func encryptedBesideGKE(f file) *plan.Gap {
+	if !krm.IsManifest(f.Name) {
+		return nil
+	}
+	gap := f.revision.Encrypted(f.Name)
+	if gap == nil || !f.revision.MentionsBelow(path.Dir(f.Name)).Any(krm.GKE) && !f.has("clusterRef:", "nodeConfig:", "initialNodeCount:") {
+		return nil
+	}
+	return &plan.Gap{Reason: "it is encrypted whole, and may hold GKE objects", Remedy: gap.Remedy}
+}

@@ -174,7 +174,7 @@ func (s *Scope) Unseen(kind, name string, found *krm.Object, at plan.Position) p
 		Remedy: "Keep what the clusters and pools need in a ConfigMap in the repository, or in the sync object.",
 	}
 	if found != nil {
-		obstacle.Reason = fmt.Sprintf("it takes values from the Secret %s, which is never read", name)
+		obstacle.Reason = fmt.Sprintf("it takes values from the %s %s, which is never read", kind, name)
 	}
 	return obstacle
 }

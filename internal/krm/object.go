@@ -9,6 +9,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 )
 
 // LocalConfig is the annotation of an object that kpt, kustomize and Config Sync never apply.
@@ -102,6 +103,7 @@ func (s *Interests) NewObject(value any, file string, at plan.Position) *Object 
 		return nil
 	}
 	o.Value, o.templated = value.(jsontree.Object), true
+	sops.Open(o.Value)
 	dropToolAnnotations(o.Value)
 	o.identify()
 	return o

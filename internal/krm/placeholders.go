@@ -7,6 +7,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 )
 
 // substitution matches ${name} as kpt, envsubst and Flux write it, also with "?" or a default; $NAME and
@@ -15,7 +16,7 @@ var substitution = lazyregexp.New(`\$\{[A-Za-z_][\w.-]*([?:=-][^{}]*)?\}|\$\(?[A
 
 // mayHoldPlaceholders is the quick test, of a whole file, for substitution and for setter comments.
 func mayHoldPlaceholders(text []byte) bool {
-	return bytes.ContainsRune(text, '$') || bytes.Contains(text, []byte("{{"))
+	return bytes.ContainsRune(text, '$') || bytes.Contains(text, []byte("{{")) || sops.IsIn(text)
 }
 
 // WithUnknowns returns the object with its placeholders unknown.

@@ -28,7 +28,7 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 	}
 	var unseen []plan.Gap
 	locateFile := func(field, entry string) (holder *unit.Revision, name string) {
-		holder, name = from.fileNamed(r, all, from.expand(entry))
+		holder, name = from.fileNamed(r, all, withoutDecrypter(from.expand(entry)))
 		isChartsOwn := r == nil && entry == "values.yaml" // which a remote chart has anyway
 		if holder == nil && !isChartsOwn {
 			unseen = append(unseen, plan.Gap{
@@ -70,6 +70,11 @@ func (from *appSource) chart(r *unit.Revision, all []*appSource, install func(he
 	}
 	return u
 }
+
+var decrypter = lazyregexp.New(`^(secrets://|secrets\+[\w-]+://[^?]*\?)`)
+
+// withoutDecrypter takes off the scheme by which the plugin helm-secrets is told to decrypt a file.
+func withoutDecrypter(entry string) string { return decrypter().ReplaceAllString(entry, "") }
 
 // fileNamed returns the revision that holds a file of values, and its name there. The revision is nil if the
 // file cannot be read.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
@@ -12,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -36,6 +38,9 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 		}
 		return build(s, r, dir, from, edits)
 	})
+	if jsontree.Get(spec, "decryption") == nil {
+		u.Then(func(result *unit.Rendered) { refuseEncrypted(s.Revision, result, o) })
+	}
 	if u.Elsewhere || s.Holds(u).Any(krm.Kept) {
 		substitute(s, u, o)
 	}
@@ -44,6 +49,19 @@ func followKustomization(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 	u.Applier = gitops.HeldBack(applier{o}, cmp.Or(suspension(o), suspension(from.object)))
 	u.WhenGone = unit.RemovalFunc(applier{o}.removesWhenGone)
 	return &gitops.Sync{Unit: u}
+}
+
+// refuseEncrypted fails a Kustomization that applies a cluster or a pool with what SOPS has added to it.
+func refuseEncrypted(r *unit.Revision, result *unit.Rendered, sync *krm.Object) {
+	isEncrypted := func(o *krm.Object) bool {
+		return o.IsGKE() && jsontree.HasSensitive(o.Value) && sops.IsIn(r.File(o.File()).Text())
+	}
+	if i := slices.IndexFunc(result.Objects, isEncrypted); i >= 0 {
+		gitops.Fail(result, plan.Gap{
+			Position: sync.Locate("spec"), Remedy: "Give the Kustomization a decryption with the provider sops.",
+			Reason: "Flux's Kustomization " + sync.Name + " has no decryption, and " + result.Objects[i].ID() + " is encrypted",
+		})
+	}
 }
 
 func build(s *gitops.Scope, r *unit.Revision, dir string, from artifact, edits kustomize.Edits) *unit.Unit {

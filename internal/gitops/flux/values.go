@@ -29,7 +29,7 @@ func valuesOf(s *gitops.Scope, o *krm.Object) *values {
 		key, at := cmp.Or(jsontree.String(ref, "valuesKey"), "values.yaml"), o.Locate(fmt.Sprintf("spec.valuesFrom[%d]", i))
 		found, field := s.Find(kind, o.Namespace, name), "data."+key
 		switch {
-		case found == nil || kind != "ConfigMap":
+		case found == nil || kind != "ConfigMap" || target == "" && isEncrypted(found, field):
 			v.unseen = append(v.unseen, s.Unseen(kind, name, found, at))
 			placeholder := "${" + name + "}"
 			if kind == "Secret" {
@@ -55,6 +55,13 @@ func valuesOf(s *gitops.Scope, o *krm.Object) *values {
 	}
 	v.layers = append(v.layers, inline)
 	return v
+}
+
+// isEncrypted reports whether SOPS has made one value of a whole text of values.
+func isEncrypted(o *krm.Object, field string) bool {
+	value, _ := o.At(field)
+	text := gitops.Text(value)
+	return jsontree.HoldsSensitivePlaceholder(text) && !strings.Contains(text, ":")
 }
 
 func targeted(target, text string, isLiteral bool, at plan.Position) *helm.Values {

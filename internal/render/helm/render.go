@@ -30,7 +30,9 @@ func (in *installation) render() *unit.Rendered {
 	if result.Broken == nil {
 		result.Objects, result.Broken = first.objects()
 	}
-	if result.Broken != nil {
+	isBroken := result.Broken != nil
+	first.qualifyEncrypted(result)
+	if isBroken {
 		return result
 	}
 	written := slices.Clone(result.Objects)

@@ -14,6 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -62,8 +63,9 @@ func fromText(text func() []byte, what string, at func(line, column int) plan.Po
 	// Helm's own parser gives the values. Ours gives their places, and the line of a fault.
 	trees := sync.OnceValues(func() ([]yamldoc.Tree, error) { return yamldoc.Trees(text()) })
 	read := func() (jsontree.Object, *plan.Gap) {
-		tree, err := loader.LoadValues(bytes.NewReader(text()))
+		tree, err := loadValues(text())
 		if err == nil {
+			sops.Open(tree)
 			return tree, nil
 		}
 		line, cause := 1, "it is no mapping"
@@ -82,6 +84,10 @@ func fromText(text func() []byte, what string, at func(line, column int) plan.Po
 		return at(1, 0)
 	}
 	return &Values{text: text, read: sync.OnceValues(read), locate: locate}
+}
+
+func loadValues(text []byte) (jsontree.Object, error) {
+	return loader.LoadValues(bytes.NewReader(text))
 }
 
 // Inline returns the values in a mapping. locate gives the place of one of its fields.

@@ -19,6 +19,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
@@ -79,7 +80,7 @@ func (s *state) completed(release jsontree.Object) jsontree.Object {
 		}
 		return output
 	}
-	for _, key := range []string{"name", "namespace", "chart", "version", "installedTemplate", "values", "valuesTemplate", "set", "setTemplate"} {
+	for _, key := range []string{"name", "namespace", "chart", "version", "installedTemplate", "values", "valuesTemplate", "secrets", "set", "setTemplate"} {
 		if release[key] != nil {
 			filled[key] = krm.MapLeaves(release[key], "", fill)
 		}
@@ -152,12 +153,15 @@ func (s *state) chart(e entry, release helm.Release) *unit.Unit {
 
 // releaseValues returns a release's layers, and what its templates of values came to.
 func (s *state) releaseValues(e entry) (layers []*helm.Values, rendered []any) {
-	for _, key := range []string{"valuesTemplate", "values"} {
+	for _, key := range []string{"valuesTemplate", "values", "secrets"} {
 		for i, item := range jsontree.List(e.value, key) {
 			if inline := jsontree.Child(item, ""); inline != nil {
 				layers = append(layers, helm.Inline(inline, func(field string) plan.Position { return e.locate(fmt.Sprintf("%s[%d].%s", key, i, field)) }))
 			}
 			for _, name := range s.matching(jsontree.String(item, "")) {
+				if key == "secrets" && !s.isEncryptedBySOPS(name) {
+					continue
+				}
 				if layer, text := s.valuesFile(name, e); layer != nil {
 					layers, rendered = append(layers, layer), append(rendered, text)
 				}
@@ -211,6 +215,8 @@ func (s *state) valuesFile(name string, e entry) (*helm.Values, string) {
 	return helm.Text(text, func(line int) plan.Position { return r.Position(name, line, 0) }), text
 }
 
+func (s *state) isEncryptedBySOPS(name string) bool { return sops.IsIn(s.revision.File(name).Text()) }
+
 // gapsOf returns the settings that are not followed: a release's own, and those of the helmfiles that lead to it.
 func (s *state) gapsOf(e entry) settings.Gaps {
 	gaps := releaseTable.Check(e.value, "", e.locate)
@@ -232,6 +238,9 @@ func (s *state) qualify(u *unit.Unit, e entry, gaps settings.Gaps) {
 		}
 	}
 	for _, file := range jsontree.Strings(e.value, "secrets") {
+		if s.isEncryptedBySOPS(s.path(file)) {
+			continue
+		}
 		u.Inputs = append(u.Inputs, s.path(file))
 		assumed = append(assumed, plan.Gap{
 			Position: e.locate("secrets"), Reason: "it takes values from " + secret.Address(file) + ", which is never decrypted",

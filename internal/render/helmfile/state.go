@@ -10,11 +10,13 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/render/gotemplate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
@@ -120,6 +122,7 @@ func (s *state) take(document jsontree.Object, depth int, locate func(string) pl
 	s.takeSettings(document, locate)
 	s.values = loader.MergeMaps(s.layered(jsontree.List(document, "values")), s.values)
 	s.values = loader.MergeMaps(s.values, s.layered(jsontree.List(environments[s.environment], "values")))
+	s.values = loader.MergeMaps(s.values, s.secrets(jsontree.Strings(environments[s.environment], "secrets")))
 	s.values = loader.MergeMaps(s.values, s.overrides)
 	s.templates = loader.MergeMaps(s.templates, jsontree.Child(document, "templates"))
 	for _, repository := range jsontree.List(document, "repositories") {
@@ -163,6 +166,40 @@ func (s *state) layered(items []any) jsontree.Object {
 		}
 	}
 	return merged
+}
+
+// secrets merges an environment's encrypted files. A text is a placeholder. What else they hold is taken to be as it was.
+func (s *state) secrets(files []string) jsontree.Object {
+	merged := jsontree.Object{}
+	for _, file := range files {
+		name := s.path(file)
+		s.inputs = append(s.inputs, name)
+		documents, _ := wholeFile(s.revision, name).asWritten()
+		unseen := string(s.revision.File(name).Text())
+		if len(documents) == 1 && sops.IsDocument(documents[0].Value) && !sops.MayHideObject(documents[0].Value) {
+			values := jsontree.Clone(jsontree.Child(documents[0].Value, ""))
+			unseen = notTexts(values)
+			sops.Open(values)
+			merged = loader.MergeMaps(merged, values)
+		}
+		s.unfollowed.IfEdited = append(s.unfollowed.IfEdited, plan.Gap{
+			Position: s.revision.Position(name, 1, 0), Fingerprint: unseen, Remedy: "Keep what the clusters and pools need in plain values.",
+			Reason: "it takes values from " + secret.Address(file) + ", which is never decrypted",
+		})
+	}
+	return merged
+}
+
+// notTexts writes out the encrypted numbers and booleans of a tree.
+func notTexts(values jsontree.Object) string {
+	var found strings.Builder
+	krm.MapLeaves(values, "", func(field string, leaf any) any {
+		if text, _ := leaf.(string); sops.IsValue(text) && !sops.IsText(text) {
+			found.WriteString(field + text)
+		}
+		return nil
+	})
+	return found.String()
 }
 
 func (s *state) include(pattern string, overrides jsontree.Object) {

@@ -84,6 +84,11 @@ func addFile(result *unit.Rendered, r *unit.Revision, name string, parse parser)
 	if err != nil || file.Absent {
 		result.Unreadable = append(result.Unreadable, file)
 	}
+	if len(objects) == 0 {
+		if encrypted := r.Encrypted(name); encrypted != nil {
+			result.Skipped = append(result.Skipped, *encrypted)
+		}
+	}
 	if p == nil {
 		result.Objects = append(result.Objects, objects...)
 		return

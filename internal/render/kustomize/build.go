@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -13,11 +14,13 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -84,6 +87,7 @@ func (o *overlay) run(files *files) (resmap.ResMap, error) {
 func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 	for _, rendered := range built.Resources() {
 		if f.revision.Comparison.Interests.RoleOf(rendered.GetApiVersion(), rendered.GetKind(), rendered.GetName()) == 0 {
+			f.noteEncrypted(rendered, result)
 			continue
 		}
 		var value jsontree.Object
@@ -114,6 +118,18 @@ func (f *files) collect(built resmap.ResMap, result *unit.Rendered) error {
 		}
 	}
 	return nil
+}
+
+// noteEncrypted records the file of an object whose kind is encrypted.
+func (f *files) noteEncrypted(rendered *resource.Resource, result *unit.Rendered) {
+	if !sops.IsValue(rendered.GetKind()) {
+		return
+	}
+	if origin, _ := rendered.GetOrigin(); origin != nil {
+		if gap := f.revision.Encrypted(path.Join(f.top().dir, origin.Path)); gap != nil {
+			result.Skipped = append(result.Skipped, *gap)
+		}
+	}
 }
 
 var (

@@ -22,7 +22,8 @@ type module struct {
 	ofType map[string][]*block
 	locals hclsyntax.Attributes
 	// isTofu means that only OpenTofu can read all of it.
-	isTofu bool
+	isTofu  bool
+	sources []sourceFile
 }
 
 // block is a top-level block.
@@ -94,7 +95,7 @@ func isOverride(name string) bool {
 }
 
 func newModule(files []sourceFile) (*module, *tfconfig.Fault) {
-	m := &module{named: map[string]*block{}, ofType: map[string][]*block{}, locals: hclsyntax.Attributes{}}
+	m := &module{named: map[string]*block{}, ofType: map[string][]*block{}, locals: hclsyntax.Attributes{}, sources: files}
 	for _, overriding := range []bool{false, true} {
 		for _, file := range files {
 			if isOverride(file.name) != overriding {

@@ -75,6 +75,9 @@ func (s *scope) checkSettings() {
 		return
 	}
 	s.checked[s.module] = true
+	for _, file := range s.sources {
+		s.noteEncrypted(file.File)
+	}
 	place := func(at hcl.Range) plan.Position { return syntax.Position(s.own(at)) }
 	for _, blockType := range slices.Sorted(maps.Keys(s.ofType)) {
 		for _, b := range s.ofType[blockType] {

@@ -14,6 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/expr"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
@@ -132,7 +134,15 @@ func (e *Evaluation) valuesIn(file *syntax.File) Values {
 	for _, name := range slices.Sorted(maps.Keys(file.Body.Attributes)) {
 		attributes[name] = env.Value(file.Body.Attributes[name].Expr)
 	}
-	return Values{Object: cty.ObjectVal(attributes), attributes: file.Body.Attributes}
+	e.noteEncrypted(file)
+	written := file.Body.Attributes
+	if metadata, has := attributes[sops.MetadataKey]; has && sops.IsDocument(jsontree.Object{sops.MetadataKey: value.ToTree(metadata)}) {
+		written = maps.Clone(written)
+		delete(written, sops.MetadataKey)
+		delete(attributes, sops.MetadataKey)
+		return Values{Object: decrypted(cty.ObjectVal(attributes)), attributes: written}
+	}
+	return Values{Object: cty.ObjectVal(attributes), attributes: written}
 }
 
 // remarkUndeclared finds the values in variable files that the root module has no variable for.

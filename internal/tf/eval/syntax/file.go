@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/sops"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -23,6 +24,8 @@ const maxFileSize = 4 << 20
 type File struct {
 	Body    *hclsyntax.Body
 	Ignores []Ignore
+	// Encrypted is set for a file that SOPS has encrypted whole. Its body is then empty.
+	Encrypted *plan.Gap
 }
 
 // Store parses each file once, for both revisions if it did not change. It is safe for concurrent use.
@@ -67,9 +70,20 @@ func (s *Store) File(tree *source.Tree, name string) (*File, *tfconfig.Fault) {
 		if err != nil {
 			return nil, &tfconfig.Fault{Position: plan.Position{File: tree.Display(name)}, Message: "cannot read the file: " + err.Error()}
 		}
+		if sops.IsWhole(text) {
+			return encrypted(text, tree.Display(name), name), nil
+		}
 		return Parse(text, tree.Display(name))
 	}))
 	return parse.(func() (*File, *tfconfig.Fault))()
+}
+
+func encrypted(text []byte, shown, name string) *File {
+	return &File{Body: &hclsyntax.Body{}, Encrypted: &plan.Gap{
+		Position: plan.Position{File: shown, Line: 1}, Fingerprint: string(text),
+		Reason: path.Base(name) + " is encrypted whole, and is never decrypted",
+		Remedy: "Give Terraform's plan with --terraform-plan, or keep what the clusters and pools need in a plain file.",
+	}}
 }
 
 // Parse parses text in the syntax that the file's name says.
