@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,6 +112,9 @@ func TestTerraformSource(t *testing.T) {
 	})
 }
 
+// beyondSource are the recordings for which a plan from source must say that it cannot tell.
+var beyondSource = []string{}
+
 func TestTerraformRecordings(t *testing.T) {
 	eachTerraformCase(t, "recorded", func(t *testing.T, dir string) {
 		var want struct {
@@ -125,8 +129,12 @@ func TestTerraformRecordings(t *testing.T) {
 		wantTerraformOutline(t, dir, mustPlan(t, withSource))
 		for name, options := range map[string]run.Options{"plan": withSource, "plan alone": alone, "source": fromTerraformSource(dir)} {
 			result := mustPlan(t, options)
-			if options.Base != "" && len(result.Incomplete) > 0 {
-				continue // the source says that it cannot tell
+			isBeyondSource := options.Base != "" && slices.Contains(beyondSource, path.Base(t.Name()))
+			if isBeyondSource != (len(result.Incomplete) > 0) {
+				t.Errorf("%s: the gaps are %+v", name, result.Incomplete)
+			}
+			if isBeyondSource {
+				continue
 			}
 			if fails := slices.ContainsFunc(result.Resources, func(r *plan.Resource) bool { return r.Outcome != plan.OK }); fails != (want.Error != "") {
 				t.Errorf("%s: the apply fails: %v, but its recorded error is %q", name, fails, want.Error)

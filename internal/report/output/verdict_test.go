@@ -126,3 +126,13 @@ func TestTheMergeBaseAndTheLabelAreNamed(t *testing.T) {
 	p.Deletions.AllowedBy, p.Findings[len(p.Findings)-1].Severity = "octocat", plan.Info
 	wantInBoth(t, p, "octocat allowed", "!add the label", "!again.")
 }
+
+func TestWhatWasNotReadQualifiesTheHeading(t *testing.T) {
+	p := &plan.Plan{Base: "main", Checked: 1}
+	p.AddGaps(plan.Gap{Kind: plan.NotRead, Position: plan.InFile("apps/shop.yaml"), Reason: "the chart shop is not in this repository"})
+	p.Resolved = []plan.Resolved{{Source: "acme/gke/google", Asked: "~> 2.0", Version: "2.1.0"}}
+	wantInBoth(t, p, "no changes in what was read", "Not read: 1 input", "apps/shop.yaml", "acme/gke/google at 2.1.0", "!✅", "!⚠️", "!incomplete")
+	if !p.IsQuiet() {
+		t.Error("it would start a comment")
+	}
+}

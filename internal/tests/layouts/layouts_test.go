@@ -45,6 +45,7 @@ func must[T any](value T, err error) T {
 type repository map[string]string
 
 var layouts = map[string]repository{
+	"pipelines":  load("pipelines"),
 	"helm":       load("helm"),
 	"helmfile":   load("helmfile", "chart"),
 	"kustomize":  load("kustomize", "base", "chart"),

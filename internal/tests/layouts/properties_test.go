@@ -78,12 +78,18 @@ func TestWhatTheRealRendererChangesIsAChangeOrAGap(t *testing.T) {
 			rapid.Check(t, func(t *rapid.T) {
 				head := drawEdits(t, base, 2)
 				result := planOf(t, base, head, run.Options{Short: true})
-				if len(result.Touched()) > 0 || len(result.Incomplete) > 0 {
-					differing++
+				for _, gap := range result.Incomplete {
+					if base[gap.File]+head[gap.File] == "" {
+						t.Fatalf("the gap %+v names no file", gap)
+					}
+				}
+				if len(result.Incomplete) > 0 {
 					return
 				}
-				if after, rendered := realObjects(t, layout, head); rendered && !slices.Equal(before, after) {
-					t.Fatalf("the plan is empty, but (-base +head):\n%s", cmp.Diff(before, after))
+				differing += len(result.Touched())
+				after, rendered := realObjects(t, layout, head)
+				if missed := unplanned(before, after, result); rendered && len(missed) > 0 {
+					t.Fatalf("the plan says %v, and nothing of %v", outline(result), missed)
 				}
 			})
 			if differing == 0 {

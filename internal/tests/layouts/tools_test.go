@@ -2,8 +2,10 @@ package layouts
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/input"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tests/programs"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -79,14 +82,32 @@ func realObjects(t rapid.TB, layout string, files repository) ([]string, bool) {
 			t.Logf("%s: %v\n%s", command, err, &stderr)
 			return nil, false
 		}
-		for document := range strings.SplitSeq(string(printed), "\n---") {
-			var object jsontree.Object
-			if yaml.Unmarshal([]byte(document), &object) == nil {
-				objects = append(objects, object)
-			}
-		}
+		objects = append(objects, objectsIn(printed)...)
 	}
 	return clustersAndPools(objects), true
+}
+
+func objectsIn(printed []byte) (objects []jsontree.Object) {
+	for document := range strings.SplitSeq(string(printed), "\n---") {
+		var object jsontree.Object
+		if yaml.Unmarshal([]byte(document), &object) == nil {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// unplanned returns the objects that the real renderer prints at only one revision, and whose names the plan does not
+// give. A gap or a failure speaks for them all.
+func unplanned(before, after []string, result *plan.Plan) []string {
+	return slices.DeleteFunc(slices.Concat(before, after), func(text string) bool {
+		isListed := func(r *plan.Resource) bool {
+			kind, _, _ := strings.Cut(r.ID, "/")
+			return strings.HasPrefix(text, fmt.Sprintf("[%q,%q,", kind, path.Base(r.ID)))
+		}
+		isInBoth := slices.Contains(before, text) && slices.Contains(after, text)
+		return isInBoth || len(result.Incomplete) > 0 || slices.ContainsFunc(result.Resources, isListed)
+	})
 }
 
 func ownObjects(files repository) []string {

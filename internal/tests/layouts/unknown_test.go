@@ -1,9 +1,11 @@
 package layouts
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 )
 
@@ -39,10 +41,6 @@ var unreadLayouts = map[string]struct {
 	"Tanka's environment": {repository{
 		"lib/gke.libsonnet":              "{ pool(n): { apiVersion: 'container.cnrm.cloud.google.com/v1beta1', kind: 'ContainerNodePool', spec: { nodeCount: n } } }\n",
 		"environments/prod/main.jsonnet": "(import 'gke.libsonnet').pool(3)\n"}, raise("environments/prod/main.jsonnet")},
-	"helm --set in a workflow": {
-		load("chart").after(write(".github/workflows/cd.yml", "jobs: {cd: {steps: [run: helm upgrade prod ./charts/gke --set pools.apps.nodes=3]}}\n")),
-		raise(".github/workflows/cd.yml")},
-	"helm --set in a Makefile": {load("chart").after(write("Makefile", "deploy:\n\thelm upgrade prod charts/gke \\\n\t  --set pools.apps.nodes=3\n")), raise("Makefile")},
 	"Skaffold's setValues": {
 		load("chart").after(write("skaffold.yaml", "apiVersion: skaffold/v4beta9\nkind: Config\nmanifests:\n  helm:\n    releases:\n    - {name: prod, chartPath: charts/gke, setValues: {pools.apps.nodes: 3}}\n")),
 		raise("skaffold.yaml")},
@@ -56,6 +54,17 @@ var unreadLayouts = map[string]struct {
 	"Terramate's globals": {repository{
 		"gke.tm.hcl":          "generate_hcl \"pool.tf\" {\n  content {\n    resource \"google_container_node_pool\" \"apps\" {\n      node_count = global.nodes\n    }\n  }\n}\n",
 		"prod/globals.tm.hcl": "globals {\n  nodes = 3\n}\n"}, raise("prod/globals.tm.hcl")},
+	"a Pulumi stack's settings": {repository{"gke/Pulumi.yaml": "runtime: nodejs\n", "gke/Pulumi.prod.yaml": "config: {nodes: 3}\n",
+		"gke/index.ts": "import * as gcp from '@pulumi/gcp'\nnew gcp.container.NodePool('apps')\n"}, raise("gke/Pulumi.prod.yaml")},
+	"a CUE package": {repository{"gke/pool.cue": "pool: {kind: \"ContainerNodePool\", nodeCount: nodes}\n", "gke/size.cue": "nodes: 3\n"}, raise("gke/size.cue")},
+	"an instance for kro": {repository{
+		"graph.yaml": "apiVersion: kro.run/v1alpha1\nkind: ResourceGraphDefinition\nspec:\n  schema: {kind: Workers}\n  resources:\n" +
+			"  - template: {apiVersion: container.cnrm.cloud.google.com/v1beta1, kind: ContainerNodePool, spec: {}}\n",
+		"web.yaml": "apiVersion: kro.run/v1alpha1\nkind: Workers\nspec: {size: 3}\n"}, raise("web.yaml")},
+	"gcloud in CircleCI": {repository{".circleci/config.yml": "jobs:\n  a:\n    environment: {N: 3}\n    steps: [run: gcloud container clusters resize main --num-nodes $N]\n"},
+		raise(".circleci/config.yml")},
+	"gcloud in a provisioner": {repository{"main.tf": "locals {\n  n = 3\n}\nresource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" {\n" +
+		"    command = \"gcloud container clusters resize main --num-nodes ${local.n}\"\n  }\n}\n"}, raise("main.tf")},
 	"gcloud in a script": {repository{"resize.sh": "gcloud container clusters resize main --node-pool apps --num-nodes 3\n"}, raise("resize.sh")},
 	"a kustomize edit in a script": {
 		load("base").after(write("deploy.sh", "cd gke/base && kustomize edit set namespace acme-3 && kubectl apply -k .\n")), raise("deploy.sh")},
@@ -64,8 +73,9 @@ var unreadLayouts = map[string]struct {
 func TestAnEditInAnUnreadLayoutIsNeverSilent(t *testing.T) {
 	for name, layout := range unreadLayouts {
 		result := planOf(t, layout.files, layout.files.after(layout.change), run.Options{Short: true})
-		if len(result.Incomplete) == 0 {
-			t.Errorf("%s: the plan is complete, and says %v", name, outline(result))
+		edited := result.Files[0]
+		if want := []string{"gap " + edited.File}; !slices.Equal(outline(result), want) || edited.State != plan.InGap {
+			t.Errorf("%s: the plan says %v, want %v", name, outline(result), want)
 		}
 	}
 }
@@ -107,5 +117,13 @@ jobs:
 		if said := outline(result); len(said) > 0 {
 			t.Errorf("%s: the plan says %v\n%s", name, said, messages(result))
 		}
+	}
+}
+
+func TestDataNearAProgramIsUnread(t *testing.T) {
+	base := repository{"gke/main.jsonnet": "{kind: 'ContainerNodePool'}\n", "gke/owners.yaml": "count: 3\n", "shop/owners.yaml": "count: 3\n"}
+	result := planOf(t, base, base.after(all(raise("gke/owners.yaml"), raise("shop/owners.yaml"))), run.Options{})
+	if len(outline(result)) > 0 || len(result.Unread) != 1 || result.Files[0].State != plan.Unread || result.Files[1].State != plan.Irrelevant {
+		t.Errorf("the plan says %v of %+v", outline(result), result.Files)
 	}
 }

@@ -3,6 +3,8 @@ package fetch_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -170,4 +172,73 @@ func TestOnlyTheBasesConfigSaysWhatIsFetched(t *testing.T) {
 	s.wantUnasked(t)
 
 	wantResize(t, bumped(t, l, allowing(s)+"fetch: true\n").plan(t, false))
+}
+
+func TestThePlanNamesWhatAConstraintOrABranchLedTo(t *testing.T) {
+	s := newServer(t)
+	layouts := serveLayouts(t, s)
+	for name, want := range map[string]struct{ asked, version string }{
+		"a registry's module": {"~> 2.0", `^2\.0\.0$`}, "a Flux release": {"2.x", `^2\.0\.0$`}, "a module in Git": {"main", `^[0-9a-f]{7,}$`},
+	} {
+		t.Setenv("GKEPLAN_CACHE", t.TempDir())
+		l := layout{layouts[name].file, strings.Replace(layouts[name].text, "vRELEASE", "RELEASE", 1)}
+		r := newRepository(t)
+		r.commit(files{".gkeplan.yaml": allowing(s)})
+		r.write(l.calling(want.asked))
+		for _, mayFetch := range []bool{true, false} {
+			got := r.plan(t, mayFetch).Resolved
+			if len(got) != 1 || got[0].Asked != want.asked || !regexp.MustCompile(want.version).MatchString(got[0].Version) {
+				t.Errorf("%s: got %+v", name, got)
+			}
+		}
+	}
+}
+
+func TestASourceWithNoSignIsUnreadUnlessItsDownloadFails(t *testing.T) {
+	s := newServer(t)
+	for name, l := range map[string]layout{
+		"a module": {"main.tf", "module \"shop\" {\n  source = \"https://" + s.host + "/shop-RELEASE.zip\"\n}\n"},
+		"a base":   {"kustomization.yaml", "resources: ['https://" + s.host + "/acme/shop.git//base?ref=vRELEASE']\n"},
+	} {
+		t.Setenv("GKEPLAN_CACHE", t.TempDir())
+		for why, p := range map[string]*plan.Plan{"it is not fetched": bumped(t, l, allowing(s)).plan(t, false), "its host is not allowed": bumped(t, l, emptyConfig).plan(t, true)} {
+			if len(p.Incomplete) > 0 || len(p.Unread) == 0 || p.Files[0].State != plan.Unread {
+				t.Errorf("%s, where %s: the gaps are %v, and the files %v", name, why, p.Incomplete, p.Files)
+			}
+		}
+		if p := bumped(t, l, allowing(s)).plan(t, true); len(p.Incomplete) == 0 || p.Files[0].State != plan.InGap {
+			t.Errorf("%s: the download fails, and the files are %v", name, p.Files)
+		}
+	}
+}
+
+func TestThisRepositoryIsReadFromGit(t *testing.T) {
+	const address = "https://git.example.com/acme/platform.git"
+	t.Setenv("GKEPLAN_CACHE", t.TempDir())
+	sized := func(nodes int) files {
+		return files{"shared/main.tf": poolInHCL(nodes), "shared/kustomization.yaml": "resources: [pool.yaml]", "shared/pool.yaml": poolInYAML(nodes)}
+	}
+	for name, l := range map[string]layout{
+		"a module": {"prod/main.tf", "module \"a\" {\n  source = \"git::" + address + "//shared?ref=RELEASE\"\n}\n"},
+		"a base":   {"prod/kustomization.yaml", "resources: ['" + address + "//shared?ref=RELEASE']\n"},
+	} {
+		wantResize := func(r repository, why string) {
+			p := r.plan(t, false)
+			isResized := func(r *plan.Resource) bool { return r.Unit == "prod" && r.Calls[0].Body["nodeCount"] == 2.0 }
+			if len(p.Incomplete) > 0 || !slices.ContainsFunc(p.Resources, isResized) {
+				t.Errorf("%s, where %s: got %v and the gaps %v", name, why, p.Resources, p.Incomplete)
+			}
+		}
+		r := newRepository(t)
+		r.git("remote", "add", "origin", "git@git.example.com:acme/platform.git")
+		r.commit(sized(1), "one")
+		r.commit(sized(2), "two")
+		r.commit(l.calling("one"))
+		r.write(l.calling("two"))
+		wantResize(r, "the tag changes")
+		r.write(sized(1))
+		r.commit(l.calling("main"))
+		r.write(sized(2))
+		wantResize(r, "it follows the branch")
+	}
 }
