@@ -10,7 +10,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
-	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
@@ -138,7 +137,7 @@ func checkDisruption(p *rulekit.Pass) {
 		if call.Condition != "" {
 			summary += ", " + call.Condition
 		}
-		report := p.ReportField(field, "changing %s %s", cmp.Or(field, "it"), summary)
+		report := p.ReportField(field, "changing %s %s", cmp.Or(field, "it"), summary).Counting(call.Impact.NodeCount())
 		if call.Impact.Kind != plan.NodesRecreated {
 			report.Remedy("Merge at a time when nothing needs the Kubernetes API. Running Pods are not touched.")
 		}
@@ -187,16 +186,16 @@ func checkDeletion(p *rulekit.Pass) {
 	if index < 0 {
 		return
 	}
-	summary := p.Calls[index].Impact.Summary
+	impact := p.Calls[index].Impact
 	switch p.Action {
 	case plan.Replace:
-		p.ReportField("", "it is replaced, which %s", summary)
+		p.ReportField("", "it is replaced, which %s", impact.Summary).Counting(impact.NodeCount())
 	case plan.Delete:
-		report := p.ReportField("", "%s %s%s", p.Removal, summary, misspeltPolicy(p.OldInput))
+		report := p.ReportField("", "%s %s%s", p.Removal, impact.Summary, misspeltPolicy(p.OldInput)).Counting(impact.NodeCount())
 		if p.HowToKeep != "" {
 			report.Remedy("%s", p.HowToKeep)
 		}
-		if strings.Contains(p.Calls[index].Condition, simulate.IfItRuns) {
+		if p.MayNotRun {
 			report.AtMost(plan.Warning)
 		}
 	}

@@ -78,14 +78,18 @@ func checkCollapse(p *rulekit.Pass, pool updatedPool) {
 	case !autoscaled && wasAutoscaled:
 		// Without a call that sets its size, it keeps the nodes that it has, however many that is.
 		if collapses(before.Max, after.Max) {
-			p.ReportField(field, "autoscaling is turned off, so %s can no longer grow to %s", pool.subject, plan.Plural(before.Max, "node"))
+			p.ReportField(field, "autoscaling is turned off, so %s can no longer grow to %s", pool.subject, plan.Plural(before.Max, "node")).
+				Counting(plan.NodeCount{Count: before.Max})
 		}
 	case !autoscaled && collapses(before.Max, after.Max):
-		p.ReportField(editedWithin(p, "", "count"), "%s shrinks from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max)
+		p.ReportField(editedWithin(p, "", "count"), "%s shrinks from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max).
+			Counting(plan.NodeCount{Count: before.Max})
 	case collapses(before.Max, after.Max):
-		p.ReportField(editedWithin(p, field, "max"), "the ceiling of %s falls from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max)
+		p.ReportField(editedWithin(p, field, "max"), "the ceiling of %s falls from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max).
+			Counting(plan.NodeCount{Count: before.Max})
 	case collapses(before.Min, after.Min):
-		p.ReportField(editedWithin(p, field, "min"), "the floor of %s falls from %s to %d", pool.subject, plan.Plural(before.Min, "node"), after.Min)
+		p.ReportField(editedWithin(p, field, "min"), "the floor of %s falls from %s to %d", pool.subject, plan.Plural(before.Min, "node"), after.Min).
+			Counting(plan.NodeCount{Count: before.Min})
 	}
 }
 

@@ -249,11 +249,9 @@ func (n nodeCount) impact(kind plan.Disruption, verb string) plan.Impact {
 	if n.unknown {
 		return plan.Impact{Kind: kind, Summary: verb + " its nodes"}
 	}
-	if n.elastic > 0 {
-		verb += " up to"
-	}
-	summary := verb + " " + plan.Plural(n.nodes, "node")
-	return plan.Impact{Kind: kind, Summary: summary, Nodes: n.nodes, Elastic: n.elastic, Assumed: n.assumed}
+	impact := plan.Impact{Kind: kind, Nodes: n.nodes, Elastic: n.elastic, Assumed: n.assumed}
+	impact.Summary = verb + " " + impact.NodeCount().String()
+	return impact
 }
 
 func (n nodeCount) deletion(what string) plan.Impact {

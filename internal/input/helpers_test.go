@@ -110,7 +110,7 @@ func summary(change *unit.Change) []string {
 		}
 		lines = append(lines, line)
 	}
-	if len(change.Incomplete) > 0 {
+	if len(change.Gaps()) > 0 {
 		lines = append(lines, "incomplete")
 	}
 	if change.Failed {

@@ -86,7 +86,7 @@ func TestKustomizeFetchesNothing(t *testing.T) {
 		`transformers: ["{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, Path: 'URL'}"]`,
 	} {
 		text := "resources: [pool.yaml]\n" + strings.ReplaceAll(entry, "URL", server.URL+"/a/b.yaml")
-		if change := read(t, nil, texts{"pool.yaml": pool, "kustomization.yaml": text}); len(change.Incomplete) == 0 {
+		if change := read(t, nil, texts{"pool.yaml": pool, "kustomization.yaml": text}); len(change.Gaps()) == 0 {
 			t.Errorf("%s: the plan claims to be complete", entry)
 		}
 	}

@@ -30,6 +30,8 @@ const (
 	NotFollowed GapKind = iota
 	// NotRead is something that nothing ties to GKE, such as a remote chart that is not in the cache.
 	NotRead
+	// NeedsValues is a template that fails with the values that it is given, and may not with others.
+	NeedsValues
 	// FetchFailed is a download that was tried, and failed.
 	FetchFailed
 	// NotDeployed is a file that a tool's own rules leave out. No plan lists it.

@@ -68,6 +68,9 @@ type Impact struct {
 	Assumed bool `json:"assumed,omitempty"`
 }
 
+// NodeCount returns the number that the summary states, if it states one.
+func (i Impact) NodeCount() NodeCount { return NodeCount{Count: i.Nodes, AtMost: i.Elastic > 0} }
+
 // Capacity is a pool's or a cluster's size around the change. A side is nil where it does not exist.
 type Capacity struct {
 	Before *Size `json:"before"`

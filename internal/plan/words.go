@@ -48,3 +48,17 @@ func (s Size) Nodes() string {
 	}
 	return Span(float64(s.Min), float64(s.Max)) + " nodes"
 }
+
+// NodeCount is a number of nodes that a sentence states.
+type NodeCount struct {
+	Count int `json:"count"`
+	// AtMost means that the autoscaler may be running fewer.
+	AtMost bool `json:"atMost,omitempty"`
+}
+
+func (n NodeCount) String() string {
+	if n.AtMost {
+		return "up to " + Plural(n.Count, "node")
+	}
+	return Plural(n.Count, "node")
+}

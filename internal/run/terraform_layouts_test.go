@@ -1,6 +1,9 @@
 package run_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // namedRoot is a root module whose cluster is named by one variable, and described by it and another.
 const namedRoot = `
@@ -32,7 +35,7 @@ func TestTerraformVariableFiles(t *testing.T) {
 		"parts of one": {files{"main.tf": namedRoot, "prod/cluster.tfvars": `name = "prod"`, "prod/sizes.tfvars": `tier = "large"`}, []string{`.: "prod large"`}},
 		"backends and examples": {files{
 			"main.tf": namedRoot, "prod.tfvars": `name = "prod"`, "prod.backend.tfvars": `prefix = "prod"`, "state.tfvars": `bucket = "b"`, "example.tfvars": `name = "x"`,
-		}, []string{`.: "prod default"`}},
+		}, []string{`example.tfvars: "x default"`, `prod.tfvars: "prod default"`}},
 		"the config's units": {files{
 			"gke/main.tf": namedRoot, "v/one.tfvars": "name = \"one\"\ntier = \"one\"", "v/two.tfvars": `name = "two"`,
 			".gkeplan.yaml": "apiVersion: gkeplan.dev/v1\nkind: Config\nunits:\n" +
@@ -79,12 +82,23 @@ func TestTerraformWorkspaces(t *testing.T) {
 func TestAtlantis(t *testing.T) {
 	const projects = "version: 3\nprojects:\n- {dir: gke, workspace: blue, workflow: w}\n"
 	with := func(config string) files {
-		return files{"atlantis.yaml": config, "gke/main.tf": namedRoot, "gke/a.tfvars": "name = \"a\"\ntier = \"a\"", "vars/blue.tfvars": `name = "blue"`}
+		repository := files{"atlantis.yaml": config, "gke/main.tf": namedRoot}
+		if strings.Contains(config, "a.tfvars") {
+			repository["gke/a.tfvars"] = "name = \"a\"\ntier = \"a\""
+		}
+		if strings.Contains(config, "../vars/") {
+			repository["vars/blue.tfvars"] = `name = "blue"`
+		}
+		return repository
 	}
 	steps := func(list string) files { return with(projects + "workflows: {w: {plan: {steps: " + list + "}}}\n") }
 	builtIn := steps(`[{plan: {extra_args: [-var-file=a.tfvars]}}]`)
 	builtIn["gke/env/blue.tfvars"] = `tier = "env"`
+	unlisted := steps(`[{plan: {extra_args: [-var-file=a.tfvars]}}]`)
+	unlisted["gke/b.tfvars"] = `name = "b"`
 	checkCreations(t, map[string]creation{
+		"a file that no project is given": {unlisted,
+			[]string{`gke: "a a"`, "incomplete: it sets variables of a root module with GKE resources, but nothing says which deployment is given it"}},
 		"extra_args":       {steps(`[init, {plan: {extra_args: [-var-file=a.tfvars, -var-file, ../vars/blue.tfvars]}}]`), []string{`gke: "blue a"`}},
 		"-var":             {steps(`[{plan: {extra_args: [-var-file=a.tfvars, -var, tier=given]}}]`), []string{`gke: "a given"`}},
 		"a run step":       {steps(`[{run: "terraform plan -out $PLANFILE -var-file ../vars/$WORKSPACE.tfvars"}]`), []string{`gke: "blue default"`}},

@@ -14,8 +14,11 @@ const (
 	unlessHeld  = "only if GKE does not have this value already"
 )
 
-// IfItRuns is the condition of a call about a resource whose declaration at the base is faulty.
-const IfItRuns = "only if it is running, although the base could not have created it as it stands"
+// DoubtThatItRuns holds back the calls about a resource whose declaration at the base is faulty.
+func (r *Resource) DoubtThatItRuns() {
+	r.MayNotRun = true
+	r.Condition = BothConditions("only if it is running, although the base could not have created it as it stands", r.Condition)
+}
 
 // qualifyCalls says on what each of the first round's calls rests.
 func (r *Resource) qualifyCalls(lint bool) {

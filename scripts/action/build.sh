@@ -6,8 +6,8 @@ set -euo pipefail
 source "$GITHUB_ACTION_PATH/scripts/action/common.sh"
 cd "$GITHUB_ACTION_PATH"
 
-unset CGO_ENABLED GOAMD64 GOARM64 GOEXPERIMENT GOROOT
-export GOOS=$os GOARCH=$arch GOFLAGS='-buildvcs=false -trimpath' GO111MODULE=on GOWORK=off
+unset GOAMD64 GOARM64 GOEXPERIMENT GOROOT
+export CGO_ENABLED=0 GOOS=$os GOARCH=$arch GOFLAGS='-buildvcs=false -trimpath' GO111MODULE=on GOWORK=off
 export GOCACHE=$RUNNER_TEMP/gkeplan-go/build GOMODCACHE=$RUNNER_TEMP/gkeplan-go/modules
 
 install_go() {

@@ -66,7 +66,7 @@ func (r *reconciler) admitOverFault(m member, old, now *admitted) {
 	case runs && now == nil:
 		o := r.add(m, sound, nil)
 		if o.IsModelled() {
-			o.Condition = simulate.IfItRuns
+			o.DoubtThatItRuns()
 		}
 		r.remove(o)
 	case runs:

@@ -97,7 +97,7 @@ func (r *reconciler) remove(o *object) {
 		o.reportCause(ruleid.KeptBySync, removal.Remark, "%s")
 	}
 	if o.IsModelled() && (o.old.outcome != plan.OK || r.creationFaults[o.old.manifest] != nil) {
-		o.Condition = simulate.BothConditions(simulate.IfItRuns, o.Condition)
+		o.DoubtThatItRuns()
 	}
 }
 

@@ -56,7 +56,7 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	// The change neither made the fault nor had a reason to mend it.
 	finding.Preexisting, finding.Severity = true, plan.Warning
 	split := simulate.Split{Findings: []plan.Finding{finding}}
-	if root.Touched {
+	if root.Touched && !fault.IsCertain {
 		split.Incomplete = []plan.Gap{{
 			Unit: d.name, Position: fault.Position, Remedy: "Mend the file, or exclude its folder in .gkeplan.yaml.",
 			Reason: "the root module reads what the change edits, and could not be read before it either: " + fault.Message,

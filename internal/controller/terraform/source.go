@@ -183,7 +183,7 @@ func (p planning) planRemoval(old *declaration) *instance {
 		i.Report(ruleid.RemovedWithoutDestroy, "", "its removed block does not set destroy, so OpenTofu leaves the %s running, and Terraform destroys it", i.Noun())
 	}
 	if i.IsModelled() && old.creationFailure() != nil {
-		i.Condition = simulate.IfItRuns
+		i.DoubtThatItRuns()
 	}
 	p.explainRemoval(i)
 	return i

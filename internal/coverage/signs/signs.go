@@ -11,6 +11,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // Sort is what a sign is looked for in.
@@ -34,7 +35,7 @@ type Sign struct {
 	// Name and Text are expressions. Marker is a quick test that comes before Text and Object.
 	Name, Text pattern
 	Marker     krm.Marker
-	// Object matches "apiVersion kind" of an object in parsed YAML, at any depth. If the file does not parse, the marker decides.
+	// Object matches "apiVersion kind" of an object in parsed YAML, at any depth. In a template, its lines are matched.
 	Object pattern
 	// IsWrapped means that the object must lie inside a document of a kind that gkeplan does not follow.
 	IsWrapped bool
@@ -103,7 +104,7 @@ func (s *Sign) Test(subject Subject) bool {
 	}
 	documents, parses := subject.Documents()
 	if !parses {
-		return !s.IsWrapped
+		return !s.IsWrapped && s.isSpeltIn(string(subject.Text()))
 	}
 	return slices.ContainsFunc(documents, func(document any) bool {
 		isUnfollowed := typeOf(document) != "" && !followedWrapper().MatchString(typeOf(document))
@@ -128,7 +129,7 @@ func (s *Sign) holdsObject(value any) bool {
 	case []any:
 		return slices.ContainsFunc(value, s.holdsObject)
 	case string: // a template of an object
-		return strings.Contains(value, "apiVersion") && strings.Contains(value, "spec") && s.Marker([]byte(value))
+		return strings.Contains(value, "spec") && s.isSpeltIn(value)
 	}
 	return false
 }
@@ -150,3 +151,21 @@ var ProjectFiles = sync.OnceValue(func() (names []string) {
 	}
 	return names
 })
+
+var typeKey = lazyregexp.New(`\b(apiVersion|kind)["']?\s*:\s*["']?([\w./-]+)`)
+
+// isSpeltIn looks for the object in a text that does not parse. It pairs every apiVersion there with every kind.
+func (s *Sign) isSpeltIn(text string) bool {
+	values := map[string]map[string]bool{"apiVersion": {"": true}, "kind": {"": true}}
+	for _, found := range typeKey().FindAllStringSubmatch(text, -1) {
+		values[found[1]][found[2]] = true
+	}
+	for apiVersion := range values["apiVersion"] {
+		for kind := range values["kind"] {
+			if s.Object().MatchString(apiVersion + " " + kind) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -116,3 +116,9 @@ func (r *Report) Fix(fix plan.Fix) *Report {
 	r.finding.Fix = &fix
 	return r
 }
+
+// Counting records the number of nodes that the message states.
+func (r *Report) Counting(nodes plan.NodeCount) *Report {
+	r.finding.Nodes = nodes
+	return r
+}

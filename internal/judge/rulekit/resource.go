@@ -55,6 +55,8 @@ type Resource struct {
 	ApplyMode config.ApplyMode
 	// HeldBack means that its calls wait for someone to act, as under a suspended sync.
 	HeldBack bool
+	// MayNotRun means that the base could not have created it as it stands.
+	MayNotRun bool
 	// Removal says in a few words why the resource is deleted, such as "removing the manifest".
 	// HowToKeep is the remedy for that deletion, if it is not meant.
 	Removal, HowToKeep string

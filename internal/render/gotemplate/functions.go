@@ -2,36 +2,34 @@ package gotemplate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"text/template"
 	"time"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-func checkLength(length int) error {
+func (g *Guard) checkLength(length int) error {
 	if length > maxLength || length < -maxLength {
-		return &LimitError{fmt.Sprintf("a template makes a list or a text longer than the limit of %d", maxLength)}
+		return g.passLimit("a template makes a list or a text longer than the limit of %d", maxLength)
 	}
 	return nil
 }
 
 // boundedFuncs are Sprig's functions that can fill any memory in one call, and those whose order is Go's chance.
-var boundedFuncs = sync.OnceValue(func() template.FuncMap {
+func (g *Guard) boundedFuncs() template.FuncMap {
 	own := sprigFuncs()
 	indenting := func(name string) func(int, string) (string, error) {
 		return func(spaces int, text string) (string, error) {
-			if err := checkLength(spaces); err != nil {
+			if err := g.checkLength(spaces); err != nil {
 				return "", err
 			}
 			return own[name].(func(int, string) string)(spaces, text), nil
 		}
 	}
 	untilStep := func(start, stop, step int) ([]int, error) {
-		if err := checkLength((stop - start) / cmp.Or(step, 1)); err != nil {
+		if err := g.checkLength((stop - start) / cmp.Or(step, 1)); err != nil {
 			return nil, err
 		}
 		return own["untilStep"].(func(int, int, int) []int)(start, stop, step), nil
@@ -41,14 +39,14 @@ var boundedFuncs = sync.OnceValue(func() template.FuncMap {
 		"until": func(count int) ([]int, error) { return untilStep(0, count, cmp.Or(cmp.Compare(count, 0), 1)) },
 		"seq": func(bounds ...int) (string, error) {
 			if len(bounds) > 0 {
-				if err := checkLength(slices.Max(bounds) - min(slices.Min(bounds), 0)); err != nil {
+				if err := g.checkLength(slices.Max(bounds) - min(slices.Min(bounds), 0)); err != nil {
 					return "", err
 				}
 			}
 			return own["seq"].(func(...int) string)(bounds...), nil
 		},
 		"repeat": func(count int, text string) (string, error) {
-			if err := cmp.Or(checkLength(count), checkLength(count*len(text))); err != nil {
+			if err := cmp.Or(g.checkLength(count), g.checkLength(count*len(text))); err != nil {
 				return "", err
 			}
 			return strings.Repeat(text, count), nil
@@ -68,7 +66,7 @@ var boundedFuncs = sync.OnceValue(func() template.FuncMap {
 			return values
 		},
 	}
-})
+}
 
 // choose returns what stands in for a value that is new at each rendering.
 func choose[T any](g *Guard, first, second T) T {
@@ -83,7 +81,7 @@ func choose[T any](g *Guard, first, second T) T {
 func (g *Guard) standIns() template.FuncMap {
 	repeated := func(first, second string) func(int) (string, error) {
 		return func(count int) (string, error) {
-			if err := checkLength(count); err != nil {
+			if err := g.checkLength(count); err != nil {
 				return "", err
 			}
 			return strings.Repeat(choose(g, first, second), max(count, 0)), nil

@@ -37,7 +37,9 @@ type Guard struct {
 	// Variant chooses what stands in for chance and the clock. All values differ between 0 and 1.
 	Variant int
 	// UsedChance means that a template asked for a random value or the time.
-	UsedChance      bool
+	UsedChance bool
+	// IsPastLimit outlasts the error, which Helm turns into text.
+	IsPastLimit     bool
 	steps, nestings int
 }
 
@@ -79,10 +81,15 @@ type LimitError struct{ what string }
 
 func (e *LimitError) Error() string { return e.what }
 
+func (g *Guard) passLimit(format string, limit int) error {
+	g.IsPastLimit = true
+	return &LimitError{fmt.Sprintf(format, limit)}
+}
+
 func (g *Guard) step() (string, error) {
 	g.steps++
 	if g.steps > maxSteps {
-		return "", &LimitError{fmt.Sprintf("the templates loop more often than the limit of %d times", maxSteps)}
+		return "", g.passLimit("the templates loop more often than the limit of %d times", maxSteps)
 	}
 	return "", g.budget.Stopped()
 }
@@ -90,7 +97,7 @@ func (g *Guard) step() (string, error) {
 func (g *Guard) nest() (string, error) {
 	g.nestings++
 	if g.nestings > maxNestings {
-		return "", &LimitError{fmt.Sprintf("values call tpl more often than the limit of %d times", maxNestings)}
+		return "", g.passLimit("values call tpl more often than the limit of %d times", maxNestings)
 	}
 	return "", nil
 }
@@ -98,7 +105,7 @@ func (g *Guard) nest() (string, error) {
 // Funcs returns the functions that go over Sprig's.
 func (g *Guard) Funcs() template.FuncMap {
 	funcs := template.FuncMap{stepFunction: g.step, nestFunction: g.nest}
-	maps.Copy(funcs, boundedFuncs())
+	maps.Copy(funcs, g.boundedFuncs())
 	maps.Copy(funcs, g.standIns())
 	return funcs
 }

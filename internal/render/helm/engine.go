@@ -226,9 +226,11 @@ func (t *trial) explain(err error, loaded *helmchart.Chart, given jsontree.Objec
 	verdict := "Helm fails: "
 	switch {
 	case strings.HasPrefix(message, "parse error"):
-		verdict = unparsable
+		verdict = "a template does not parse: "
 	case strings.Contains(cause, "nested reference name"):
 		verdict = "a template includes itself more often than the limit of 1000 times: "
+	case !t.guard.IsPastLimit:
+		obstacle.Kind = plan.NeedsValues
 	}
 	obstacle.Reason = fmt.Sprintf("%s%.200s", verdict, errorPrefix().ReplaceAllString(cause, ""))
 	return obstacle
@@ -267,8 +269,6 @@ func (t *trial) templateNamed(c *chart, name string) template {
 	}
 	return template{c, path.Join(c.dir, name)}
 }
-
-const unparsable = "a template does not parse: "
 
 var (
 	templatePlace = lazyregexp.New(`([^\s("]+/templates/[^\s:)"]+):(\d+)`)

@@ -159,8 +159,7 @@ func guess(c *chart, file string) *unit.Unit {
 // qualifyGuess says that the release is a guess. So a failure is no error: the real values may well render.
 func qualifyGuess(result *unit.Rendered, c *chart, given string, at plan.Position) {
 	if fault := result.Broken; fault != nil {
-		isOwnFault := strings.HasPrefix(fault.Reason, "cannot read ") || strings.Contains(fault.Reason, "the limit of")
-		if !isOwnFault && !strings.HasPrefix(fault.Reason, unparsable) {
+		if fault.Kind == plan.NeedsValues {
 			result.Broken = nil
 			result.Skipped = append(result.Skipped, plan.Gap{
 				Position: fault.Position, Reason: "the chart does not render with " + given + " alone: " + fault.Reason,

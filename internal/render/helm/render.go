@@ -93,8 +93,8 @@ func (t *trial) objects() ([]*krm.Object, *plan.Gap) {
 		if err != nil {
 			line, cause := yamldoc.Cause(err)
 			return nil, &plan.Gap{
-				Position: file.chart.revision.Position(file.name, 1, 0),
-				Reason:   fmt.Sprintf("line %d of what the template %s prints cannot be read: %s", line, path.Base(file.name), cause),
+				Kind: plan.NeedsValues, Position: file.chart.revision.Position(file.name, 1, 0),
+				Reason: fmt.Sprintf("line %d of what the template %s prints cannot be read: %s", line, path.Base(file.name), cause),
 			}
 		}
 		for _, o := range parsed {

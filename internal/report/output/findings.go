@@ -8,7 +8,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
-	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // findingGroup is one finding, in all the places that have it.
@@ -53,7 +52,7 @@ func groupFindings(findings []plan.Finding, names *namer, everything bool) []fin
 		if everything {
 			serial++
 		}
-		message := nodeCount().ReplaceAllString(names.generalise(f, f.Message), "N nodes")
+		message := withNodes(names.generalise(f, f.Message), f, "N nodes")
 		return likeness{f.Rule, f.Severity, message, names.generalise(f, f.Remedy), editOf(f).String(), serial}
 	}) {
 		groups = append(groups, newFindingGroup(alike, names))
@@ -65,18 +64,14 @@ func newFindingGroup(alike []plan.Finding, names *namer) findingGroup {
 	first := alike[0]
 	group := findingGroup{severity: first.Severity, rule: first.Rule, message: first.Message, remedy: first.Remedy, edit: editOf(first)}
 	messagesDiffer := slices.ContainsFunc(alike, func(f plan.Finding) bool { return f.Message != first.Message })
-	var messages []string
 	for _, f := range alike {
 		group.places = append(group.places, names.place(resourceKey{f.Unit, f.Resource}, f.Position))
-		if messagesDiffer {
-			messages = append(messages, names.generalise(f, f.Message))
-		}
 		if f.Remedy != first.Remedy {
 			group.remedy = names.generalise(first, first.Remedy)
 		}
 	}
 	if messagesDiffer {
-		group.message = spanCounts(messages)
+		group.message = withNodes(names.generalise(first, first.Message), first, nodesOfEach(alike))
 	}
 	if len(alike) > 1 {
 		group.count = names.count(group.places)
@@ -104,33 +99,25 @@ func (n *namer) generalise(f plan.Finding, text string) string {
 	return text
 }
 
-// nodeCount matches a number of nodes in a sentence.
-var nodeCount = lazyregexp.New(`(up to )?\b(\d[\d,]*) nodes?\b`)
-
-// spanCounts makes one sentence of several that differ only in their numbers of nodes, with the range of each.
-func spanCounts(sentences []string) string {
-	var counts [][]float64
-	for _, sentence := range sentences {
-		for i, match := range nodeCount().FindAllStringSubmatch(sentence, -1) {
-			if i == len(counts) {
-				counts = append(counts, nil)
-			}
-			count, _ := strconv.ParseFloat(strings.ReplaceAll(match[2], ",", ""), 64)
-			counts[i] = append(counts[i], count)
-		}
+// withNodes puts other words in place of the number of nodes that a finding states.
+func withNodes(message string, f plan.Finding, words string) string {
+	if f.Nodes.Count == 0 {
+		return message
 	}
-	index := -1
-	return nodeCount().ReplaceAllStringFunc(sentences[0], func(words string) string {
-		index++
-		fewest, most := slices.Min(counts[index]), slices.Max(counts[index])
-		switch {
-		case fewest == most:
-			return words
-		case strings.HasPrefix(words, "up to"):
-			return "up to " + plan.Number(most) + " nodes each"
-		}
-		return plan.Span(fewest, most) + " nodes each"
-	})
+	return strings.Replace(message, " "+f.Nodes.String(), " "+words, 1)
+}
+
+// nodesOfEach gives the range of the numbers that some findings state.
+func nodesOfEach(alike []plan.Finding) string {
+	byCount := func(a, b plan.Finding) int { return a.Nodes.Count - b.Nodes.Count }
+	fewest, most := slices.MinFunc(alike, byCount).Nodes, slices.MaxFunc(alike, byCount).Nodes
+	switch {
+	case fewest.Count == most.Count:
+		return most.String()
+	case alike[0].Nodes.AtMost:
+		return "up to " + plan.Number(float64(most.Count)) + " nodes each"
+	}
+	return plan.Span(float64(fewest.Count), float64(most.Count)) + " nodes each"
 }
 
 // editOf words a finding's fix.

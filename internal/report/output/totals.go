@@ -6,6 +6,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
 // disruptions totals what a plan's calls do.
@@ -89,6 +90,9 @@ func (d disruptions) restartWords() string {
 	}
 	return verb + plan.Plural(d.restarts, "control plane")
 }
+
+// nodeCount matches the number in an impact's summary. In a plan file of format 1, only the summary may say "up to".
+var nodeCount = lazyregexp.New(`(up to )?\b(\d[\d,]*) nodes?\b`)
 
 // nodeTotal is a number of nodes, which under autoscaling is a range.
 type nodeTotal struct {

@@ -142,4 +142,6 @@ type Remark struct {
 type Fault struct {
 	Position plan.Position
 	Message  string
+	// IsCertain means that every Terraform refuses it, so that it is no limit of gkeplan's.
+	IsCertain bool
 }

@@ -52,8 +52,8 @@ func (p *Paired) reportObstacles(r *unit.Revision, m *match) {
 		switch {
 		case step.SuggestsGKE || step.Kind == plan.FetchFailed || !isInert && concernsGKE():
 			p.addGap(m, step)
-		case step.Kind == plan.NotRead && !isLint:
-			step.Unit = m.name
+		case (step.Kind == plan.NotRead || step.Hides && !concernsGKE()) && !isLint:
+			step.Kind, step.Unit = plan.NotRead, m.name
 			p.gaps = append(p.gaps, step)
 		}
 	}

@@ -94,7 +94,7 @@ var forms = map[string]map[string]string{
 	},
 }
 
-// cosmetic arguments decide nothing that a provider computes.
+// cosmetic arguments change in place in the Google provider, and are no part of any ID, link or address that it computes.
 var cosmetic = []string{
 	"annotations", "deletion_policy", "deletion_protection", "description", "disable_dependent_services", "disable_on_destroy",
 	"display_name", "labels", "timeouts",
@@ -149,7 +149,7 @@ func (r *resource) identity() cty.Value {
 	case strings.HasPrefix(r.kind(), "google_"):
 		return cty.TupleVal([]cty.Value{r.content.whole(append([]string{"project"}, cosmetic...)...), r.attribute("project")})
 	case r.Type == "resource":
-		return cty.TupleVal([]cty.Value{r.content.whole(cosmetic...), r.lastingAddress()})
+		return cty.TupleVal([]cty.Value{r.content.whole("timeouts"), r.lastingAddress()})
 	}
 	// The data sources of other providers read documents and run scripts.
 	return cty.TupleVal([]cty.Value{r.content.whole(), r.scope.files.Named(r.content.whole())})

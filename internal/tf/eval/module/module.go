@@ -137,7 +137,9 @@ func (m *module) add(b *block, overriding bool) *tfconfig.Fault {
 	case overriding || b.Type == "provider":
 		first.Block = overridden(first.Block, b.Body)
 	default:
-		return syntax.Faultf(b.TypeRange, "%s is already declared in %s", strings.Replace(b.key, ".", " ", 1), first.TypeRange.Filename)
+		fault := syntax.Faultf(b.TypeRange, "%s is already declared in %s", strings.Replace(b.key, ".", " ", 1), first.TypeRange.Filename)
+		fault.IsCertain = true
+		return fault
 	}
 	return nil
 }
