@@ -71,6 +71,11 @@ func (h *hookRun) chooseBase(ctx context.Context) error {
 	if from != "" {
 		return h.chooseRange(ctx, from, cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), "HEAD"))
 	}
+	if os.Getenv("GIT_INDEX_FILE") == "" {
+		if index := h.repository.IndexBeingCommitted(ctx); index != "" {
+			_ = os.Setenv("GIT_INDEX_FILE", index) // it fails only for a name that is not valid
+		}
+	}
 	staged, unstaged, err := h.repository.Pending(ctx)
 	// Git sets this while it commits. An empty commit is no reason to fail on old findings.
 	staged = staged || os.Getenv("GIT_INDEX_FILE") != ""

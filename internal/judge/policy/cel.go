@@ -126,6 +126,9 @@ func (r *teamRule) check(p *rulekit.Pass) {
 		return
 	}
 	if r.evaluate(p, r.require) != types.False {
+		if p.Footprint != nil && r.overlooksUnpriced(*p.Footprint) {
+			p.ReportField("", "%s", unpricedMessage).AtMost(plan.Warning).Remedy(unpricedRemedy)
+		}
 		return
 	}
 	// The base is judged as new objects. Naming the action keeps a fault of this change from being
@@ -159,6 +162,18 @@ func (r *teamRule) evaluate(p *rulekit.Pass, e *expression) ref.Val {
 	return result
 }
 
+const (
+	unpricedMessage = "the policy reads the cost, and the change alters machines that have no price, so it may not hold"
+	unpricedRemedy  = "Check their cost by hand, or give their price in a price file."
+)
+
+// overlooksUnpriced reports whether a policy on cost has taken machines without a price to be free.
+func (r *teamRule) overlooksUnpriced(f plan.Footprints) bool {
+	text := r.Match + r.Require
+	readsOnlyTheFigure := strings.Contains(text, "usdPerMonth") && !strings.Contains(strings.ToLower(text), "unpriced")
+	return readsOnlyTheFigure && f.After.MachinesUnpriced && f.Differ()
+}
+
 // withoutSecrets words an error of CEL's, which quotes a key that it cannot find or a text that it cannot convert.
 func withoutSecrets(err error, p *rulekit.Pass) string {
 	var secrets []any
@@ -178,6 +193,8 @@ func (p *Policy) JudgePlan(result *plan.Plan) []plan.Finding {
 		fault := rule.checkPlan(totals(result))
 		if fault != "" {
 			findings = append(findings, plan.Finding{Rule: ruleid.Named(rule.Name), Message: fault})
+		} else if changed, _ := result.ChangedFootprint(); rule.overlooksUnpriced(changed) {
+			findings = append(findings, plan.Finding{Rule: ruleid.Named(rule.Name), Severity: plan.Warning, Message: unpricedMessage, Remedy: unpricedRemedy})
 		}
 	}
 	return p.Adjust(findings)

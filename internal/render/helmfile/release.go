@@ -31,6 +31,7 @@ func (s *state) units(root string) []*unit.Unit {
 		e.value = s.completed(e.value)
 		units = append(units, s.named(s.release(e), root, e))
 	}
+	s.doubtBranches(units)
 	if s.unknown != nil {
 		s.hide(units)
 		units = append(units, s.unseenReleases())

@@ -23,6 +23,9 @@ import (
 
 // state is one helmfile, read for one environment.
 type state struct {
+	// branching holds the templates that branch on a variable of the shell.
+	branching []string
+
 	revision          *unit.Revision
 	name, environment string
 	depth             int

@@ -28,6 +28,9 @@ func (s *state) execute(text string, release jsontree.Object) (string, error) {
 			"Name": release["name"], "Namespace": jsontree.String(release, "namespace"), "Chart": release["chart"], "Labels": release["labels"],
 		}
 	}
+	if branchesOnVariable(text) {
+		s.branching = append(s.branching, text)
+	}
 	guard := gotemplate.NewGuard(s.revision.Comparison.Budget(), 0)
 	output, err := guard.Execute(text, data, s.funcs(), "error")
 	if err == nil && guard.UsedChance {

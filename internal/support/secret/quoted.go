@@ -74,7 +74,9 @@ func textsIn(value any) []string {
 		}
 	default:
 		plain := text(value)
-		texts = []string{plain, strings.Trim(jsontree.Format(plain), `"`), base64.StdEncoding.EncodeToString([]byte(plain))}
+		texts = []string{
+			plain, strings.ToUpper(plain), strings.ToLower(plain), strings.Trim(jsontree.Format(plain), `"`), base64.StdEncoding.EncodeToString([]byte(plain)),
+		}
 		if decoded, err := base64.StdEncoding.DecodeString(plain); err == nil && utf8.Valid(decoded) {
 			texts = append(texts, string(decoded))
 		}

@@ -126,3 +126,15 @@ func TestKustomizeTransformer(t *testing.T) {
 	r.write("prod/size.yaml", r.read("prod/size.yaml")+misspelt)
 	build().want(t, 1, "size.yaml:7", "[unknown-field]")
 }
+
+func TestAChangeCannotLoosenTheFunctionsConfig(t *testing.T) {
+	r := platform(t)
+	r.commit("gke/Kptfile", kptfile("gke", validatesAgainstHead))
+	loose := kptfile("gke", strings.Replace(validatesAgainstHead, "HEAD", `HEAD, failOn: never, severities: "{deletion: info}"`, 1))
+	r.write("gke/Kptfile", loose)
+	r.git("rm", "gke/batch.yaml")
+	r.render(t, "gke").want(t, 1, "1 error", "takes effect once it is merged")
+	r.commit("gke/batch.yaml", pool("batch", 1))
+	r.git("rm", "gke/batch.yaml")
+	r.render(t, "gke").want(t, 0, "DeleteNodePool")
+}

@@ -97,3 +97,16 @@ func TestHookPlansWhatIsPushed(t *testing.T) {
 	push(caughtUp).want(t, 0, "!GKE")
 	push(deleting).want(t, 1, "nodePools/apps")
 }
+
+// A container is given none of Git's variables.
+func TestAHookFindsTheIndexThatGitDoesNotName(t *testing.T) {
+	for _, chosen := range []string{"--all", "gke/apps.yaml"} {
+		r := platform(t)
+		r.write(".git/hooks/pre-commit", "#!/bin/sh\nunset GIT_INDEX_FILE\nexec gkeplan hook\n")
+		must(0, os.Chmod(filepath.Join(string(r), ".git/hooks/pre-commit"), 0o755))
+		r.write("README.md", "words")
+		r.git("add", "README.md")
+		r.write("gke/apps.yaml", pool("apps", 2)+misspelt)
+		execute(string(r), nil, "git", "commit", "--message", "Edit", chosen).want(t, 1, "nodeConfg")
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,4 +57,19 @@ func TestAClosedPipeEndsTheRunQuietly(t *testing.T) {
 	defer writer.Close()
 	const killedBySignal = -1
 	start(t, r, func(cmd *exec.Cmd) { cmd.Stdout = writer }, "plan", "--base", "HEAD")().want(t, killedBySignal, "!gkeplan:", "!panic")
+}
+
+// A read of a pipe that is never written stands for any work that cannot be stopped.
+func TestASignalEndsARunThatIsBusy(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		r := platform(t)
+		pipe := filepath.Join(t.TempDir(), "prices.json")
+		must(0, syscall.Mkfifo(pipe, 0o600))
+		var command *exec.Cmd
+		wait := start(t, r, func(cmd *exec.Cmd) { command = cmd }, "prices", "--file", pipe)
+		writer := must(os.OpenFile(pipe, os.O_WRONLY, 0)) // it returns once gkeplan is reading
+		must(0, command.Process.Signal(signal))
+		wait().want(t, 2, "gkeplan: interrupted")
+		must(0, writer.Close())
+	}
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -91,4 +94,25 @@ func (r Repository) Pending(ctx context.Context) (staged, unstaged bool, err err
 // Short abbreviates a commit's ID for people.
 func Short(id string) string {
 	return id[:min(len(id), 7)]
+}
+
+// IndexBeingCommitted returns the index that git commit has made for --all or for named paths, or "". Git tells
+// its hooks, but not a container that one starts.
+func (r Repository) IndexBeingCommitted(ctx context.Context) string {
+	dir, err := r.git(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return ""
+	}
+	for _, pattern := range []string{"next-index-*.lock", "index.lock"} {
+		names, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, name := range names {
+			// A lock that a crash left behind is empty, or older than the index.
+			lock, err := os.Stat(filepath.Join(dir, name))
+			index, noIndex := os.Stat(filepath.Join(dir, "index"))
+			if err == nil && lock.Size() > 0 && (noIndex != nil || !lock.ModTime().Before(index.ModTime())) {
+				return filepath.Join(dir, name)
+			}
+		}
+	}
+	return ""
 }
