@@ -17,6 +17,8 @@ type Gap struct {
 	SuggestsGKE bool `json:"-"`
 	// Hides means that objects may be missing because of it, so that their absence is no deletion.
 	Hides bool `json:"-"`
+	// IsSecret means that what was not seen is secret values, whose very keys are not known.
+	IsSecret bool `json:"-"`
 	// MayList holds the files and folders whose objects may be among those missing.
 	MayList []string `json:"-"`
 }

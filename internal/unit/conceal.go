@@ -1,10 +1,12 @@
 package unit
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
@@ -21,6 +23,41 @@ func (c *Change) ConcealAcross() {
 			pair.BaseModule, pair.HeadModule = concealModules(*pair.BaseModule, *pair.HeadModule)
 		}
 	}
+}
+
+// ConcealMoved is for a change that adds, edits or removes secret values whose keys are not known. Any text that
+// differs may have moved into them, or out of them.
+func (p *Pair) ConcealMoved(base, head *Rendered) {
+	hasOwnSecret := func(own, other *Rendered) bool {
+		return slices.ContainsFunc(own.Assumed, func(gap plan.Gap) bool { return gap.IsSecret && !slices.ContainsFunc(other.Assumed, gap.Same) })
+	}
+	before, after := p.Base, p.Head
+	if hasOwnSecret(head, base) {
+		p.Base = concealOwnTexts(before, after)
+	}
+	if hasOwnSecret(base, head) && !hasOwnSecret(head, base) {
+		p.Head = concealOwnTexts(after, before)
+	}
+}
+
+// concealOwnTexts conceals the texts in each object's spec that its twin does not have.
+func concealOwnTexts(objects, others []*krm.Object) []*krm.Object {
+	twins := krm.Index(others)
+	var masks []*krm.Object
+	for _, o := range objects {
+		twin := twins[o.Identity()]
+		if twin == nil || twin == o {
+			continue
+		}
+		theirs := slices.Collect(maps.Values(krm.Leaves(twin.Value)))
+		masks = append(masks, o.With("spec", krm.MapLeaves(o.Value["spec"], "", func(_ string, leaf any) any {
+			if _, isText := leaf.(string); isText && !slices.Contains(theirs, leaf) {
+				return jsontree.Conceal(leaf)
+			}
+			return leaf
+		})))
+	}
+	return ConcealLike(objects, masks)
 }
 
 // ConcealLike returns objects that are concealed wherever those of the other revision are sensitive.

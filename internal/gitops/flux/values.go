@@ -30,7 +30,9 @@ func valuesOf(s *gitops.Scope, o *krm.Object) *values {
 		found, field := s.Find(kind, o.Namespace, name), "data."+key
 		switch {
 		case found == nil || kind != "ConfigMap" || target == "" && isEncrypted(found, field):
-			v.unseen = append(v.unseen, s.Unseen(kind, name, found, at))
+			unseen := s.Unseen(kind, name, found, at)
+			unseen.IsSecret = target == "" && (kind == "Secret" || found != nil)
+			v.unseen = append(v.unseen, unseen)
 			placeholder := "${" + name + "}"
 			if kind == "Secret" {
 				placeholder = jsontree.SensitivePlaceholder(name, nil)

@@ -45,6 +45,7 @@ func (t *trial) qualifyEncrypted(result *unit.Rendered) {
 			Remedy: "Keep what the clusters and pools need in plain values.",
 		}
 		isWhole := sops.IsWhole(layer.text())
+		gap.IsSecret = isWhole
 		for _, field := range slices.Sorted(maps.Keys(encrypted)) {
 			if isWhole || t.mayComputeWith(field, encrypted[field]) {
 				gap.Fingerprint += fmt.Sprintln(field, encrypted[field])

@@ -76,6 +76,7 @@ func (p *Paired) assemble(m *match) *unit.Pair {
 		return pair
 	}
 	p.pairObjects(m, pair)
+	pair.ConcealMoved(m.base.result, m.head.result)
 	p.noticePlaceholders(p.After, m, pair.Head)
 	if p.Before != nil {
 		p.noticePlaceholders(p.Before, m, pair.Base)
