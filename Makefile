@@ -30,7 +30,7 @@ releases:
 SCHEMAS ?= ../shared/public/config-connector-1.155/schemas
 bench: build
 	GKEPLAN_BINARY=$(abspath bin/gkeplan) GKEPLAN_SCHEMAS=$(abspath $(SCHEMAS)) \
-		go test ./internal/tests/bench -run '^$$' -bench Against -benchtime 1x -timeout 30m
+		go test ./internal/tests/bench -run '^$$' -bench 'Against|Growth' -benchtime 1x -timeout 30m
 
 # Needs GoReleaser, and Syft for the SBOMs. PLATFORMS, VERSION and DIST override the defaults.
 VERSION ?= $(shell git describe --tags --match 'v*.*.*' --always --dirty 2>/dev/null || echo dev)

@@ -153,8 +153,11 @@ func (s *Scope) Remote(repository Repository, dir string) unit.Remote {
 	o, name := s.node.object, cmp.Or(secret.Address(repository.URL), repository.Name)
 	remote := unit.Remote{What: "the source " + name, Version: repository.Ref + " " + dir, File: o.File(), Position: repository.Position}
 	remote.Open = func(cache *fetch.Cache) (*source.Tree, error) {
+		if strings.HasPrefix(repository.URL, "oci://") {
+			return cache.Artifact(repository.URL, repository.Ref)
+		}
 		if repository.NotGit || repository.URL == "" {
-			return nil, errors.New("only a Git repository whose address is known can be fetched")
+			return nil, errors.New("only a Git repository or an OCI artifact whose address is known can be fetched")
 		}
 		return cache.Git(repository.URL, repository.Ref)
 	}

@@ -14,6 +14,8 @@ type Plan struct {
 	Base string `json:"base,omitempty"`
 	// MergeBase is set when the files were compared with where the branch left Base, and not with Base itself.
 	MergeBase *MergeBase `json:"mergeBase,omitempty"`
+	// WorkDir is the folder that the names of files start at, from the repository's root.
+	WorkDir string `json:"-"`
 	// Live is set when prior state came from GKE.
 	Live *LiveState `json:"live,omitempty"`
 	// Failed means that some input could not be read, so the run exits with 2.

@@ -49,6 +49,9 @@ func Pair(ctx context.Context, pair *source.Pair, cfg *config.Config, options Op
 	if err != nil {
 		return nil, err
 	}
+	if pair.InRepository() {
+		result.WorkDir = pair.WorkDir
+	}
 	// What an interrupt kept from being read must not pass for a result.
 	return result, cmp.Or(in.completeQuotas(result), ctx.Err())
 }

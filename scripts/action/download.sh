@@ -33,7 +33,19 @@ leave_to_build() {
   exit 0
 }
 
+# Enterprise Server runs an action of github.com without having its releases. Only the project's own are looked
+# for there, since another name may be a stranger's.
+has_releases() {
+  local found
+  found=$(tag_of_ref) && [[ -n $found ]] && download "$home/releases/download/$found/checksums.txt" "$checksums"
+}
+
 [[ -n $ACTION_REF && -n $ACTION_REPOSITORY ]] || leave_to_build "The action is a local folder"
+checksums=$RUNNER_TEMP/gkeplan-checksums.txt
+public=${GKEPLAN_PUBLIC_SERVER:-https://github.com}/gkeplan/gkeplan
+if [[ $ACTION_REPOSITORY == gkeplan/gkeplan && $home != "$public" ]] && ! has_releases; then
+  home=$public
+fi
 tag=$(tag_of_ref) || leave_to_build "The action's tags cannot be listed"
 [[ -n $tag ]] || leave_to_build "$ACTION_REF is not a release"
 
@@ -41,7 +53,6 @@ dir=$tool_cache/${ACTION_REPOSITORY//\//-}/${tag#v}/$arch
 if [[ ! -f $dir.complete ]]; then
   assets=$home/releases/download/$tag
   archive=gkeplan_${tag#v}_${os}_$arch.$archive_type
-  checksums=$RUNNER_TEMP/gkeplan-checksums.txt
   download "$assets/checksums.txt" "$checksums" || leave_to_build "$tag has no release"
   grep -Eq '^[0-9a-f]{64} ' "$checksums" || fail "$assets/checksums.txt holds no checksums"
   checksum=$(awk -v name="$archive" '$2 == name { print $1 }' "$checksums")

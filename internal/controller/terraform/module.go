@@ -2,10 +2,12 @@ package terraform
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
@@ -102,7 +104,7 @@ func (d *deployment) settingGaps(base, head *tfconfig.Config) (gaps []plan.Gap) 
 	}
 	found := slices.Concat(head.Unfollowed.Always, base.Unfollowed.Always)
 	if len(base.Resources) > 0 && !base.Gone {
-		found = append(found, head.Unfollowed.EditedSince(base.Unfollowed)...)
+		found = slices.Concat(found, head.Unfollowed.EditedSince(base.Unfollowed), editedDefaults(base, head))
 	}
 	seen := map[string]bool{}
 	for _, gap := range found {
@@ -112,6 +114,34 @@ func (d *deployment) settingGaps(base, head *tfconfig.Config) (gaps []plan.Gap) 
 		}
 	}
 	return gaps
+}
+
+// editedDefaults returns a gap for each variable of the environment that gets another default, if an unknown
+// value of a cluster or a pool changes with it.
+func editedDefaults(base, head *tfconfig.Config) (gaps []plan.Gap) {
+	for _, given := range head.Defaults {
+		isOwn := func(old tfconfig.Default) bool { return old.Variable == given.Variable }
+		isSame := func(old tfconfig.Default) bool { return isOwn(old) && old.Value == given.Value }
+		if slices.ContainsFunc(base.Defaults, isOwn) && !slices.ContainsFunc(base.Defaults, isSame) {
+			gaps = append(gaps, unit.EditedDefault(given.Variable, given.Position))
+		}
+	}
+	if gaps == nil || maps.Equal(unknownsIn(base), unknownsIn(head)) {
+		return nil
+	}
+	return gaps
+}
+
+func unknownsIn(config *tfconfig.Config) map[jsontree.Unknown]bool {
+	unknowns := map[jsontree.Unknown]bool{}
+	for _, text := range config.Resources {
+		for _, leaf := range krm.Leaves([]any{text.Attributes, text.Provider}) {
+			if unknown, isUnknown := leaf.(jsontree.Unknown); isUnknown {
+				unknowns[unknown] = true
+			}
+		}
+	}
+	return unknowns
 }
 
 func byAddress(parts []plan.Gap) map[string]plan.Gap {

@@ -54,7 +54,7 @@ func substitute(s *gitops.Scope, u *unit.Unit, o *krm.Object) {
 	vars.add(o, "spec.postBuild.substitute")
 	always := jsontree.String(o.Value, "spec.postBuild.substituteStrategy") == "Always"
 	if len(vars.byName) > 0 || vars.isOpen || always {
-		u.Then(vars.apply)
+		u.Then(vars.apply).ThenSince(unit.NoteEditedDefaults)
 	}
 }
 

@@ -120,6 +120,7 @@ func (s *state) release(e entry) *unit.Unit {
 		u.Applier = unit.KeepsAll(unit.Cause{Position: e.locate("condition"), Says: "helmfile passes over a release whose condition is false, and does not uninstall it"})
 	default:
 		s.qualify(u, e, gaps)
+		u.ThenSince(unit.NoteEditedDefaults)
 	}
 	return u
 }

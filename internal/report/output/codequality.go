@@ -1,10 +1,11 @@
 package output
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
+	"path/filepath"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
@@ -39,8 +40,8 @@ func CodeQuality(w io.Writer, p *plan.Plan) error {
 			Fingerprint: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\x00%d", identity, seen[identity]))),
 			Severity:    [...]string{"info", "minor", "critical"}[severityTone(severity)],
 		}
-		// Every entry must have a place.
-		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(at.File, "."), max(at.Line, 1)
+		// Every entry must have a place, from the repository's root.
+		issue.Location.Path, issue.Location.Lines.Begin = path.Join(".", p.WorkDir, filepath.ToSlash(at.File)), max(at.Line, 1)
 		issues = append(issues, issue)
 	}
 	for _, f := range p.Findings {

@@ -24,7 +24,7 @@ type job struct {
 }
 
 // cost is the median wall time of a job, and the most memory that any of its runs took.
-type cost struct{ seconds, mebibytes float64 }
+type cost struct{ seconds, mebibytes, processorSeconds float64 }
 
 func (j job) once(b *testing.B) cost {
 	command := exec.Command(j.args[0], j.args[1:]...)
@@ -37,7 +37,7 @@ func (j job) once(b *testing.B) cost {
 	if runtime.GOOS == "darwin" {
 		peak /= 1024
 	}
-	return cost{time.Since(start).Seconds(), peak}
+	return cost{time.Since(start).Seconds(), peak, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()}
 }
 
 // inTurn runs two jobs alternately, after one run of each to warm the file cache.
@@ -51,7 +51,7 @@ func inTurn(b *testing.B, runs int, jobs ...job) (first, second cost) {
 		}
 	}
 	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-	return cost{median(seconds[0]), slices.Max(memory[0])}, cost{median(seconds[1]), slices.Max(memory[1])}
+	return cost{seconds: median(seconds[0]), mebibytes: slices.Max(memory[0])}, cost{seconds: median(seconds[1]), mebibytes: slices.Max(memory[1])}
 }
 
 func binary(b *testing.B) string {

@@ -32,3 +32,24 @@ func BenchmarkInProcess(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLayoutsInProcess does that for the layouts that grow, at two fifths of their largest size.
+func BenchmarkLayoutsInProcess(b *testing.B) {
+	for _, layout := range growingLayouts {
+		b.Run(layout.what, func(b *testing.B) {
+			count := layout.largest * 2 / 5
+			dir := layout.files(count, 1).commit(b)
+			layout.files(count, 2).writeTo(b, dir)
+			b.ReportAllocs()
+			for b.Loop() {
+				result, err := run.Plan(b.Context(), run.Options{Dir: dir, Base: "HEAD", Short: true})
+				if err != nil || len(result.Resources) < count {
+					b.Fatal(err, result)
+				}
+				if err := output.Text(io.Discard, result, false); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -80,6 +80,10 @@ func TestTheActionDownloadsItsRelease(t *testing.T) {
 		job.runOn(t, runner{ref: ref, serverURL: release.url, toolCache: t.TempDir()}, nil).want(t, 0, "the released program ran: action")
 	}
 
+	appliance := httptest.NewServer(http.NotFoundHandler())
+	defer appliance.Close()
+	job.runOn(t, runner{ref: "v1.2.3", serverURL: appliance.URL, publicURL: release.url, toolCache: t.TempDir()}, nil).want(t, 0, "the released program ran: action")
+
 	machine := runner{ref: "v1.2.3", serverURL: release.url, toolCache: t.TempDir()}
 	installed := job.runOn(t, machine, inputs{"install-only": "true"})
 	installed.want(t, 0, "!program ran")

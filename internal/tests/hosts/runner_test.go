@@ -88,7 +88,9 @@ type jobResult struct {
 type runner struct {
 	// ref is that of the action, and serverURL where its releases are.
 	ref, serverURL, toolCache string
-	env                       []string
+	// publicURL stands in for github.com, where that is another server.
+	publicURL string
+	env       []string
 }
 
 // run is for an action that has no release, and was built by an earlier run.
@@ -112,7 +114,8 @@ func (j job) runOn(t testing.TB, machine runner, with inputs) jobResult {
 		"RUNNER_TEMP=" + temp, "RUNNER_TOOL_CACHE=" + machine.toolCache, "RUNNER_OS=Linux", "RUNNER_ARCH=X64",
 		"GITHUB_EVENT_NAME=" + j.event, "GITHUB_EVENT_PATH=" + file("event.json", must(json.Marshal(j.payload))),
 		"GITHUB_REPOSITORY=" + githubtest.Repository, "GITHUB_API_URL=" + j.server.APIURL, "GITHUB_WORKSPACE=" + string(j.workspace),
-		"GITHUB_SERVER_URL=" + machine.serverURL, "GITHUB_RUN_ID=42", "GITHUB_STEP_SUMMARY=" + summary,
+		"GITHUB_SERVER_URL=" + machine.serverURL, "GKEPLAN_PUBLIC_SERVER=" + cmp.Or(machine.publicURL, machine.serverURL),
+		"GITHUB_RUN_ID=42", "GITHUB_STEP_SUMMARY=" + summary,
 	}, machine.env...)
 
 	var all result

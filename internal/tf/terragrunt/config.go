@@ -241,6 +241,9 @@ func dependencyOf(blocks []setting) cty.Value {
 		}
 		applied := at.in.outputsOf(at.in.resolve(dir))
 		strategy := value.KnownString(stated(blocks, "mock_outputs_merge_strategy_with_state"))
+		if strategy == "" && value.Same(stated(blocks, "mock_outputs_merge_with_state"), cty.True) {
+			strategy = "shallow"
+		}
 		if strategy == "" || strategy == "no_merge" || value.IsUnknown(applied) {
 			return applied
 		}

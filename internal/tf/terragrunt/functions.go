@@ -10,7 +10,9 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/gkeplan/gkeplan/internal/tf/eval/funcs"
+	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // functions returns Terragrunt's own. Those that are not here, such as get_aws_account_id,
@@ -47,7 +49,7 @@ func (c *config) functions() map[string]funcs.Func {
 		"read_tfvars_file":       c.readVarFile,
 		"sops_decrypt_file":      c.decrypt,
 		"run_cmd":                c.command,
-		"get_env":                getEnv,
+		"get_env":                c.getEnv,
 		"mark_as_read":           first,
 		"deep_merge":             deepMerge,
 	}
@@ -75,7 +77,12 @@ func deepMerge(args []cty.Value) (cty.Value, error) {
 }
 
 // getEnv is unknown even with a default, since the pipeline's environment is not in the files.
-func getEnv(args []cty.Value) (cty.Value, error) {
+func (c *config) getEnv(args []cty.Value) (cty.Value, error) {
+	if len(args) == 2 {
+		c.Defaults = append(c.Defaults, tfconfig.Default{
+			Variable: value.KnownString(args[0]), Value: tfconfig.Fingerprint(value.ToTree(args[1])), Position: syntax.Position(c.body.SrcRange),
+		})
+	}
 	if len(args) == 2 && value.KnownString(args[1]) == "" {
 		return value.Derive("get_env", args...), nil
 	}

@@ -16,18 +16,20 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/eval/value"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // root works out what Terragrunt hands to Terraform for a unit.
 func (r *reader) root(u *Unit) (module.Root, *tfconfig.Fault) {
 	dir := funcs.Absolute(u.Dir)
 	at := place{dir: dir, original: dir}
+	var ofStack settings.Gaps
 	if u.Stack != "" {
 		copied := r.follow(u)
 		if copied.unread != nil || r.fault != nil {
 			return copied.asRoot(u), r.fault
 		}
-		at.given = copied.given
+		at.given, ofStack = copied.given, syntax.CheckBlock(partTable, copied.Block, syntax.Position)
 	}
 	c := r.load(path.Join(dir, unitFile), at)
 	if c == nil && r.fault == nil {
@@ -46,6 +48,8 @@ func (r *reader) root(u *Unit) (module.Root, *tfconfig.Fault) {
 	root.Values = []module.Values{{Object: c.inputs(), Definitions: c.inputDefinitions(), AsText: true, FromEnvironment: true}}
 	c.addExtraArguments(&root)
 	root.Runner.Generated = c.generatedFiles()
+	root.Runner.Unfollowed = c.unfollowed()
+	root.Runner.Unfollowed.Add(ofStack)
 	r.excluded = c.isExcluded()
 	return root, cmp.Or(r.fault, r.Meter.Fault)
 }

@@ -25,6 +25,7 @@ type Config struct {
 	Opaque []plan.Gap
 	// Unfollowed holds the settings whose effect is not planned.
 	Unfollowed settings.Gaps
+	Defaults   []Default
 	Moves      []Move
 	// Blocks holds the resources and calls of the modules that were read, and Removed their removed blocks. Both go by
 	// addresses without keys.
@@ -45,6 +46,12 @@ type Config struct {
 	Releases map[string]*Release
 	// Fault is set, and nothing else is, if the source cannot be read.
 	Fault *Fault
+}
+
+// Default is what a variable of the environment stands for unless the pipeline sets it. The value is never shown.
+type Default struct {
+	Variable, Value string
+	Position        plan.Position
 }
 
 // Block is what a resource or a module call says of all its instances, even if it has none.

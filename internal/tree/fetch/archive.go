@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/ulikunitz/xz"
 
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -63,7 +66,7 @@ func (c *contents) add(name string, mode fs.FileMode, content io.Reader) error {
 
 func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
-var errNoArchive = errors.New("it is not a whole zip or tar.gz archive")
+var errNoArchive = errors.New("it is not a whole zip or tar archive")
 
 func (c *contents) addTar(stream io.Reader) error {
 	// Headers take room too, and a stream may hold nothing else.
@@ -128,13 +131,21 @@ func (c *contents) addZip(data []byte) error {
 	return nil
 }
 
-// unpack reads a zip or a tar.gz archive.
+// unpack reads a zip archive, or a tar archive that is plain or compressed with gzip, bzip2 or xz.
 func unpack(data []byte, limit int64) (*contents, error) {
 	c := newContents(limit)
-	if bytes.HasPrefix(data, []byte("PK")) {
+	var stream io.Reader = bytes.NewReader(data)
+	var err error
+	switch {
+	case bytes.HasPrefix(data, []byte("PK")):
 		return c, c.addZip(data)
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		stream, err = gzip.NewReader(stream)
+	case bytes.HasPrefix(data, []byte("BZh")):
+		stream = bzip2.NewReader(stream)
+	case bytes.HasPrefix(data, []byte("\xfd7zXZ")):
+		stream, err = xz.NewReader(stream)
 	}
-	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, errNoArchive
 	}

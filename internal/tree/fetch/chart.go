@@ -5,13 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -46,18 +43,14 @@ func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
 	_, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
 	label := secret.Address(repository) + "/" + name + "@" + cmp.Or(version, "*")
 	return c.tree(entry{
-		key: fmt.Sprintf("chart %q %q %q", repository, name, version), label: label, moves: notExact != nil,
+		key: fmt.Sprintf("chart %q %q %q", repository, name, version), label: label, moves: notExact != nil && !isDigest(version),
 		opened: func(found string) { c.NoteResolved(name, version, found) },
 		download: func(ctx context.Context) ([]byte, error) {
 			archive, digest, err := download(ctx, repository, name, version)
 			if err != nil {
 				return nil, err
 			}
-			sum := sha256.Sum256(archive)
-			if digest != "" && strings.TrimPrefix(digest, "sha256:") != hex.EncodeToString(sum[:]) {
-				return nil, errors.New("the archive does not match the digest that its repository lists")
-			}
-			files, err := unpack(archive, c.options.MaxSize)
+			files, err := c.unpackChecked(archive, digest)
 			if err != nil {
 				return nil, err
 			}
@@ -65,6 +58,15 @@ func (c *Cache) Chart(repository, name, version string) (*source.Tree, error) {
 			return files.pack(true)
 		},
 	})
+}
+
+// unpackChecked holds an archive to its digest, if it has one.
+func (c *Cache) unpackChecked(archive []byte, digest string) (*contents, error) {
+	sum := sha256.Sum256(archive)
+	if digest != "" && strings.TrimPrefix(digest, "sha256:") != hex.EncodeToString(sum[:]) {
+		return nil, errors.New("the archive does not match the digest that its repository lists")
+	}
+	return unpack(archive, c.options.MaxSize)
 }
 
 // chartVersion returns what a chart's own Chart.yaml says, or "".
@@ -101,7 +103,13 @@ func newest(versions []string, constraint string) (int, error) {
 }
 
 func (c *Cache) downloadChart(ctx context.Context, repository, name, version string) (archive []byte, digest string, err error) {
-	got, err := c.download(ctx, request{address: repository + "/index.yaml"}, maxIndexSize)
+	// As in Helm, a query in the repository's address goes with each request to it.
+	base, err := url.Parse(repository)
+	if err != nil {
+		return nil, "", errNoURL
+	}
+	base = base.JoinPath("/")
+	got, err := c.download(ctx, request{address: base.JoinPath("index.yaml").String()}, maxIndexSize)
 	if err != nil {
 		return nil, "", err
 	}
@@ -127,98 +135,14 @@ func (c *Cache) downloadChart(ctx context.Context, repository, name, version str
 		return nil, "", errors.New("the repository does not say where the chart is")
 	}
 	// As in Helm, an address is relative to the repository, and not to where its index was redirected.
-	base, err := url.Parse(repository + "/")
+	written, err := url.Parse(release.URLs[0])
 	if err != nil {
 		return nil, "", errNoURL
 	}
-	location, err := reply{address: base}.resolve(release.URLs[0])
-	if err == nil {
-		got, err = c.download(ctx, request{address: location}, c.options.MaxSize)
+	location := base.ResolveReference(written)
+	if written.Host == "" {
+		location.RawQuery = base.RawQuery
 	}
+	got, err = c.download(ctx, request{address: location.String()}, c.options.MaxSize)
 	return got.body, release.Digest, err
-}
-
-const (
-	manifestType = "application/vnd.oci.image.manifest.v1+json"
-	chartType    = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
-)
-
-// ociRepository is one repository of an OCI registry, read without signing in.
-type ociRepository struct {
-	cache       *Cache
-	base, token string
-}
-
-func (c *Cache) pullChart(ctx context.Context, repository, name, version string) (archive []byte, digest string, err error) {
-	host, below, _ := strings.Cut(strings.TrimSuffix(repository+"/"+name, "/"), "/")
-	r := &ociRepository{cache: c, base: "https://" + host + "/v2/" + below}
-	tag, err := r.tag(ctx, version)
-	if err != nil {
-		return nil, "", err
-	}
-	var manifest struct {
-		Layers []struct{ MediaType, Digest string }
-	}
-	err = r.getJSON(ctx, "/manifests/"+url.PathEscape(tag), &manifest)
-	if err != nil {
-		return nil, "", err
-	}
-	for _, layer := range manifest.Layers {
-		if layer.MediaType == chartType {
-			got, err := r.get(ctx, "/blobs/"+url.PathEscape(layer.Digest), c.options.MaxSize)
-			return got.body, layer.Digest, err
-		}
-	}
-	return nil, "", errors.New("the artifact is not a Helm chart")
-}
-
-// tag finds the one for a version. A tag has _ where a version has +.
-func (r *ociRepository) tag(ctx context.Context, version string) (string, error) {
-	_, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
-	if notExact == nil {
-		return strings.ReplaceAll(version, "+", "_"), nil
-	}
-	var listing struct{ Tags []string }
-	err := r.getJSON(ctx, "/tags/list?n=10000", &listing)
-	if err != nil {
-		return "", err
-	}
-	i, err := newest(strings.Split(strings.ReplaceAll(strings.Join(listing.Tags, " "), "_", "+"), " "), version)
-	if err != nil || i >= len(listing.Tags) {
-		return "", cmp.Or(err, errors.New("the repository has no tags"))
-	}
-	return listing.Tags[i], nil
-}
-
-func (r *ociRepository) getJSON(ctx context.Context, below string, into any) error {
-	got, err := r.get(ctx, below, maxReplySize)
-	if err == nil && json.Unmarshal(got.body, into) != nil {
-		return fmt.Errorf("%s does not answer as an OCI registry", got.address.Host)
-	}
-	return err
-}
-
-// get asks for an anonymous token where the registry wants one.
-func (r *ociRepository) get(ctx context.Context, below string, limit int64) (reply, error) {
-	got, err := r.cache.download(ctx, request{address: r.base + below, token: r.token, accept: manifestType}, limit)
-	if got.status != http.StatusUnauthorized || r.token != "" {
-		return got, err
-	}
-	challenge := url.Values{}
-	for _, match := range regexp.MustCompile(`(\w+)="([^"]*)"`).FindAllStringSubmatch(got.header.Get("WWW-Authenticate"), -1) {
-		challenge.Set(match[1], match[2])
-	}
-	realm := challenge.Get("realm")
-	challenge.Del("realm")
-	granted, tokenErr := r.cache.download(ctx, request{address: realm + "?" + challenge.Encode()}, maxReplySize)
-	var answer struct {
-		Token       string
-		AccessToken string `json:"access_token"`
-	}
-	_ = json.Unmarshal(granted.body, &answer) // without a token the first refusal stands
-	r.token = cmp.Or(answer.Token, answer.AccessToken)
-	if r.token == "" {
-		return got, errors.Join(err, tokenErr)
-	}
-	return r.get(ctx, below, limit)
 }

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
@@ -18,6 +20,7 @@ const (
 	tofuRegistry      = "registry.opentofu.org"
 
 	maxRedirects = 10
+	retryPause   = 500 * time.Millisecond
 	// maxReplySize bounds a reply that is no archive and no index of charts.
 	maxReplySize = 16 << 20
 )
@@ -95,8 +98,23 @@ type reply struct {
 	status  int
 }
 
-// download reads a response of at most some size. One that is no success comes with an error.
+// download reads a response of at most some size. One that is no success comes with an error. After a fault
+// that may pass it asks once more, as Terraform does.
 func (c *Cache) download(ctx context.Context, r request, limit int64) (reply, error) {
+	got, err := c.downloadOnce(ctx, r, limit)
+	isPassing := got.status == http.StatusTooManyRequests || got.status/100 == 5 && got.status != http.StatusNotImplemented
+	if !isPassing && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, syscall.ECONNRESET) {
+		return got, err
+	}
+	select {
+	case <-ctx.Done():
+		return got, err
+	case <-time.After(retryPause):
+		return c.downloadOnce(ctx, r, limit)
+	}
+}
+
+func (c *Cache) downloadOnce(ctx context.Context, r request, limit int64) (reply, error) {
 	response, err := c.send(ctx, r)
 	if err != nil {
 		return reply{}, err

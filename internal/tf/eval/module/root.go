@@ -23,6 +23,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
+	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
 
 // Root is a root module, and what it is run with.
@@ -50,6 +51,8 @@ type Runner struct {
 	Generated []Generated
 	// At is where the module is named.
 	At hcl.Range
+	// Unfollowed holds the tool's settings whose effect is not planned.
+	Unfollowed settings.Gaps
 }
 
 // Generated is a file that a tool writes into the module.
@@ -70,6 +73,8 @@ func (g Generated) addsToModule() bool {
 type Session struct {
 	Disk  *funcs.Disk
 	Meter *expr.Meter
+	// Defaults holds those that were given for variables of the environment.
+	Defaults []tfconfig.Default
 	// OnChoice is as in expr.Context.
 	OnChoice func(unknown cty.Value, choices []string, exhaustive bool)
 }
@@ -118,6 +123,7 @@ func (l *Loader) Start(session *Session, root Root, next *Evaluation) *Evaluatio
 	}
 	e.files = &funcs.Files{Disk: e.Disk, WorkDir: e.absolute(at, "root")}
 	if root.Runner != nil {
+		e.config.Unfollowed.Add(root.Runner.Unfollowed)
 		e.files.Overlay = funcs.Absolute(root.Runner.Dir)
 	}
 	m, fault := e.rootModule(at)
@@ -270,6 +276,7 @@ func (e *Evaluation) Finish() *tfconfig.Config {
 		e.config.Releases = e.releases()
 		e.remarkUndeclared()
 	}
+	e.config.Defaults = slices.Clone(e.Defaults)
 	e.mover = tfconfig.NewMover(e.config, nil)
 	fault := cmp.Or(e.config.Fault, e.Meter.Fault)
 	if fault != nil {
