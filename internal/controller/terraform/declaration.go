@@ -114,8 +114,13 @@ func effectiveLabels(declared any, provider jsontree.Object) any {
 
 // isSame reports whether two declarations differ in nothing but where they were written.
 func (d *declaration) isSame(other *declaration) bool {
-	isSameRelease := d.schema == other.schema && d.text.Release.Release == other.text.Release.Release
-	return isSameRelease && d.address == other.address && reflect.DeepEqual(unplaced(d.text), unplaced(other.text))
+	return d.text.Release.Release == other.text.Release.Release && d.isWrittenAlike(other)
+}
+
+// isWrittenAlike is isSame but for the provider's release.
+func (d *declaration) isWrittenAlike(other *declaration) bool {
+	isSameProvider := d.text.Release.Provider == other.text.Release.Provider
+	return isSameProvider && d.address == other.address && reflect.DeepEqual(unplaced(d.text), unplaced(other.text))
 }
 
 func unplaced(text *tfconfig.Resource) tfconfig.Resource {

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
 	"github.com/gkeplan/gkeplan/internal/gke"
@@ -28,7 +29,11 @@ func (i *instance) succeed(old *declaration, world simulate.World) {
 func (i *instance) inheritLabels() {
 	const field = "resourceLabels"
 	labels, held := maps.Clone(jsontree.Child(i.wanted, field)), jsontree.Child(i.state, field)
-	if labels == nil || !releases.AddsProviderLabels.Has(i.release.Release) {
+	if !releases.AddsProviderLabels.Has(i.release.Release) {
+		i.doubtAttribution(held)
+		return
+	}
+	if labels == nil {
 		return
 	}
 	i.wanted[field] = labels
@@ -44,6 +49,18 @@ func (i *instance) inheritLabels() {
 		if labels[key] == nil && jsontree.Child(i.Old, field)[key] == nil {
 			labels[key] = value
 		}
+	}
+}
+
+// doubtAttribution covers a change that first pins an old release. The base was planned with the newest,
+// which labels a cluster, but was more likely applied with the one that is now pinned.
+func (i *instance) doubtAttribution(held jsontree.Object) {
+	isGuessed := i.IsModelled() && !i.oldText.Release.Locked && slices.Contains(i.oldText.Release.Allowed, i.release.Release)
+	wasDeclared := jsontree.Child(i.oldText.Attributes, "resource_labels")[attributionLabel] != nil
+	if isGuessed && !wasDeclared && held[attributionLabel] != nil {
+		held = maps.Clone(held)
+		delete(held, attributionLabel)
+		i.state["resourceLabels"] = held
 	}
 }
 

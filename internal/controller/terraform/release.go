@@ -19,7 +19,8 @@ import (
 // releases lists the release of each declaration. One that is removed is destroyed by the head's release.
 func (g *sourceGroup) releases() []plan.Release {
 	var used []plan.Release
-	for _, declared := range slices.Concat(g.head.declarations, g.base.declarations) {
+	removed := filter(g.base.declarations, func(old *declaration) bool { return g.head.find(old.text.Address) == nil })
+	for _, declared := range slices.Concat(g.head.declarations, removed) {
 		release := cmp.Or(g.head.Releases[declared.text.Release.Provider], declared.text.Release)
 		used = append(used, describeRelease(release, g.base.Config))
 	}

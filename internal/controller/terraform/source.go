@@ -131,7 +131,7 @@ func (p planning) plan(declared *declaration) *instance {
 		i.adoptUnasked(p.run.Before)
 	}
 	i.decide()
-	i.Unedited = old != nil && !p.run.Lint && declared.isSame(old) && i.triggeredBy == ""
+	i.Unedited = old != nil && !p.run.Lint && declared.isWrittenAlike(old) && i.triggeredBy == ""
 	if p.exists(old) {
 		i.noteUnmodelled(old.written.unmodelled, "")
 	} else if p.compared && !i.Adopted {

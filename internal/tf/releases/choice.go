@@ -3,6 +3,7 @@ package releases
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-version"
 
@@ -32,6 +33,15 @@ const lastUnknown = "3.90.1"
 // Choose takes the locked release, or else the newest known one that meets every constraint. It passes
 // over a version or a constraint that cannot be read.
 func Choose(provider, locked string, constraints []string) Choice {
+	key := [3]string{provider, locked, strings.Join(constraints, ",")}
+	made, _ := choices.LoadOrStore(key, sync.OnceValue(func() Choice { return choose(key[0], key[1], key[2]) }))
+	return made.(func() Choice)()
+}
+
+// choices holds those that were made, since the roots of a repository mostly ask for the same.
+var choices sync.Map
+
+func choose(provider, locked, constraints string) Choice {
 	wanted, named := parseConstraints(constraints)
 	meets := func(release Release) bool { return wanted.Check(version.Must(version.NewVersion(release.String()))) }
 	choice := Choice{Provider: provider, Constraint: strings.ReplaceAll(wanted.String(), ",", ", ")}
@@ -64,9 +74,9 @@ var (
 )
 
 // parseConstraints returns each distinct constraint, and the releases that they name with the one after each.
-func parseConstraints(texts []string) (all version.Constraints, named []Release) {
+func parseConstraints(text string) (all version.Constraints, named []Release) {
 	seen := map[string]bool{}
-	for part := range strings.SplitSeq(strings.Join(texts, ","), ",") {
+	for part := range strings.SplitSeq(text, ",") {
 		part = bareMajor().ReplaceAllString(strings.TrimSpace(part), "${1}.0")
 		parsed, err := version.NewConstraint(part)
 		bound, boundErr := Parse(operatorStart().ReplaceAllString(part, ""))
