@@ -131,7 +131,10 @@ func (p planning) plan(declared *declaration) *instance {
 		i.adoptUnasked(p.run.Before)
 	}
 	i.decide()
-	i.Unedited = old != nil && !p.run.Lint && declared.isWrittenAlike(old) && i.triggeredBy == ""
+	if old != nil && !p.run.Lint && i.triggeredBy == "" {
+		// Another release counts as an edit where it refuses the declaration.
+		i.Unedited = declared.isSame(old) || declared.isWrittenAlike(old) && i.Outcome != plan.Rejected
+	}
 	if p.exists(old) {
 		i.noteUnmodelled(old.written.unmodelled, "")
 	} else if p.compared && !i.Adopted {

@@ -182,21 +182,31 @@ func (c constraints) choose() map[string]*tfconfig.Release {
 	return chosen
 }
 
-// locked returns the version that the lock file holds of a provider, or "".
+// locked returns the version that the lock file holds of a provider, or "". Terraform stops at one that it cannot read.
 func (e *Evaluation) locked(provider string) string {
 	dir := e.root.Dir
 	if e.root.Runner != nil {
 		dir = e.root.Runner.Dir
 	}
-	e.Disk.Note(e.Disk.Repository(), path.Join(dir, LockFile))
-	lock, fault := e.loader.Store.File(e.Disk.Repository(), path.Join(dir, LockFile))
+	tree, name := e.Disk.Repository(), path.Join(dir, LockFile)
+	e.Disk.Note(tree, name)
+	if !tree.IsFile(name) {
+		return ""
+	}
+	lock, fault := e.loader.Store.File(tree, name)
 	if fault != nil {
+		e.config.Fault = cmp.Or(e.config.Fault, fault)
 		return ""
 	}
 	for _, b := range syntax.BlocksOf(lock.Body, "provider") {
-		if len(b.Labels) == 1 && path.Base(b.Labels[0]) == provider {
-			return literal(b.Body, "version")
+		if len(b.Labels) != 1 || path.Base(b.Labels[0]) != provider {
+			continue
 		}
+		version := literal(b.Body, "version")
+		if _, err := releases.Parse(version); err != nil {
+			e.config.Fault = cmp.Or(e.config.Fault, syntax.Faultf(b.TypeRange, "the lock file gives %s no version such as 6.20.0", provider))
+		}
+		return version
 	}
 	return ""
 }

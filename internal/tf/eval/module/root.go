@@ -212,10 +212,11 @@ func (e *Evaluation) noteSources(at folder) {
 
 // setAside records a root module that cannot be read, with all that it would have been given.
 func (e *Evaluation) setAside(err error) {
-	inputs := []cty.Value{cty.StringVal(e.root.Remote), cty.StringVal(e.root.Dir), cty.StringVal(e.locked(releases.Google)), cty.StringVal(e.locked(releases.Beta))}
+	inputs := []cty.Value{cty.StringVal(e.root.Remote), cty.StringVal(e.root.Dir)}
 	var names []string
 	e.files = &funcs.Files{Disk: e.Disk, WorkDir: funcs.Absolute(e.root.Runner.Dir)}
 	e.config.Fault = e.readValues(folder{foreign: true})
+	inputs = append(inputs, cty.StringVal(e.locked(releases.Google)), cty.StringVal(e.locked(releases.Beta)))
 	for _, values := range e.root.Values {
 		inputs = append(inputs, values.Object, e.files.Named(values.Object))
 		for _, entry := range value.Entries(value.Expand(values.Object)) {
