@@ -181,10 +181,18 @@ func podRangeOf(p *rulekit.Pass, pool *gke.Pool) podRange {
 
 // declarerOf returns the resource that declares a pool: its own, or else its cluster's, or nil.
 func declarerOf(p *rulekit.Pass, pool *gke.Pool) *rulekit.Resource {
-	for _, resource := range p.Group.Resources {
-		if resource.Address.Pool == pool.Name && resource.Stated != nil {
-			return resource
+	type declarersKey struct{}
+	declarers := rulekit.Shared(p.Group, declarersKey{}, func() map[string]*rulekit.Resource {
+		byPool := map[string]*rulekit.Resource{}
+		for _, resource := range slices.Backward(p.Group.Resources) {
+			if resource.Stated != nil {
+				byPool[resource.Address.Pool] = resource
+			}
 		}
+		return byPool
+	})
+	if declarer := declarers[pool.Name]; declarer != nil {
+		return declarer
 	}
 	return p.Cluster()
 }

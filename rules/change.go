@@ -149,7 +149,9 @@ func checkLastNodes(p *rulekit.Pass) {
 	if size == nil || size.Before == nil || size.After == nil {
 		return
 	}
-	whole := gke.CapacityOf(p.Address.OfCluster(), p.Group.Before, p.Group.After)
+	type capacityKey gke.Address
+	cluster := p.Address.OfCluster()
+	whole := rulekit.Shared(p.Group, capacityKey(cluster), func() *plan.Capacity { return gke.CapacityOf(cluster, p.Group.Before, p.Group.After) })
 	clusterIsEmpty := whole != nil && whole.After != nil && whole.After.Max == 0
 	if size.Before.Max > 0 && clusterIsEmpty {
 		p.ReportField(carriedBy(p.Resource, 0), "the pool shrinks to no nodes, and the cluster has no other that has any")

@@ -34,6 +34,9 @@ func (c *Cluster) Apply(request Request) (*Cluster, error) {
 	if err := next.change(request); err != nil {
 		return c, err
 	}
+	if request.RPC != DeleteNodePool {
+		next.index()
+	}
 	if len(c.Pools) == 0 || len(next.Pools) == 0 || c.Pools[0] != next.Pools[0] {
 		next.mirrorFirstPool()
 	}
@@ -131,7 +134,7 @@ func (c *Cluster) changePool(request Request) error {
 		return notFound(request.Target)
 	}
 	if request.RPC == DeleteNodePool {
-		c.Pools = slices.Delete(c.Pools, index, index+1)
+		c.Pools, c.places = slices.Delete(c.Pools, index, index+1), nil
 		return nil
 	}
 	pool := *c.Pools[index]

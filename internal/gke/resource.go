@@ -98,6 +98,8 @@ type Cluster struct {
 	Live bool
 	// V1 means that GKE returned it through API v1, which hides the fields that only v1beta1 has.
 	V1 bool
+	// places holds the index of each of the first pools, by name. It is never changed, so copies share it.
+	places map[string]int
 }
 
 // Pool is a node pool at one moment.
@@ -114,10 +116,35 @@ func (c *Cluster) Pool(name string) *Pool {
 	if c == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(c.Pools, func(p *Pool) bool { return p.Name == name }); i >= 0 {
+	if i := c.placeOf(name); i >= 0 {
 		return c.Pools[i]
 	}
 	return nil
+}
+
+func (c *Cluster) placeOf(name string) int {
+	if i, isIndexed := c.places[name]; isIndexed {
+		return i
+	}
+	i := slices.IndexFunc(c.Pools[len(c.places):], func(p *Pool) bool { return p.Name == name })
+	if i < 0 {
+		return -1
+	}
+	return len(c.places) + i
+}
+
+// maxUnindexed is how many pools are looked through one by one.
+const maxUnindexed = 128
+
+// index keeps a look-up quick in a cluster with very many pools.
+func (c *Cluster) index() {
+	if len(c.Pools)-len(c.places) <= maxUnindexed {
+		return
+	}
+	c.places = make(map[string]int, len(c.Pools))
+	for i, pool := range slices.Backward(c.Pools) {
+		c.places[pool.Name] = i
+	}
 }
 
 // Get returns the cluster's or the pool's object, or nil.

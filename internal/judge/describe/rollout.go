@@ -85,14 +85,17 @@ func rolloutOf(r *rulekit.Resource, pair rulekit.PoolPair) rollout {
 
 // recreations returns the calls that recreate a pool's nodes: its own resource's, and its cluster's for all pools.
 func recreations(r *rulekit.Resource, pair rulekit.PoolPair) []plan.Call {
-	var calls []plan.Call
-	for _, sender := range r.Group.Resources {
-		for _, call := range slices.Concat(sender.Calls, sender.Then) {
-			pool := gke.PoolOf(call)
-			if call.Impact.Kind == plan.NodesRecreated && (pool == "" || pool == pair.Name) {
-				calls = append(calls, call)
+	type recreationsKey struct{}
+	byPool := rulekit.Shared(r.Group, recreationsKey{}, func() map[string][]plan.Call {
+		byPool := map[string][]plan.Call{}
+		for _, sender := range r.Group.Resources {
+			for _, call := range slices.Concat(sender.Calls, sender.Then) {
+				if call.Impact.Kind == plan.NodesRecreated {
+					byPool[gke.PoolOf(call)] = append(byPool[gke.PoolOf(call)], call)
+				}
 			}
 		}
-	}
-	return calls
+		return byPool
+	})
+	return slices.Concat(byPool[""], byPool[pair.Name])
 }

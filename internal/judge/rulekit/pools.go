@@ -63,24 +63,29 @@ func (r *Resource) followsItsCluster() bool {
 }
 
 func (g *Group) hasOwnResource(pool gke.Address) bool {
-	for _, r := range g.Resources {
-		declares := r.Address.Pool == pool.Pool || r.Address.Pool != "" && r.priorName() == pool.Pool
-		if declares {
-			return !r.followsItsCluster()
+	type ownersKey struct{}
+	owner := Shared(g, ownersKey{}, func() map[string]*Resource {
+		owners := map[string]*Resource{}
+		for _, r := range slices.Backward(g.Resources) {
+			if r.Address.Pool != "" {
+				owners[r.priorName()], owners[r.Address.Pool] = r, r
+			}
 		}
-	}
-	return false
+		return owners
+	})[pool.Pool]
+	return owner != nil && !owner.followsItsCluster()
 }
 
 func (g *Group) poolNames() []string {
 	var names []string
+	seen := map[string]bool{}
 	for _, cluster := range []*gke.Cluster{g.Before, g.After} {
 		if cluster == nil {
 			continue
 		}
 		for _, pool := range cluster.Pools {
-			if !slices.Contains(names, pool.Name) {
-				names = append(names, pool.Name)
+			if !seen[pool.Name] {
+				names, seen[pool.Name] = append(names, pool.Name), true
 			}
 		}
 	}

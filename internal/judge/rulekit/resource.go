@@ -2,6 +2,8 @@
 package rulekit
 
 import (
+	"sync"
+
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -35,6 +37,18 @@ type Group struct {
 	Resources  []*Resource
 	// Incomplete is what the plan of this group could not see.
 	Incomplete []plan.Gap
+
+	shared sync.Map
+}
+
+// Shared returns what compute gives, and computes it once for a group and a key. It keeps a question that each
+// pool asks of all the others from costing the square of their number.
+func Shared[K comparable, V any](g *Group, key K, compute func() V) V {
+	stored, found := g.shared.Load(key)
+	if !found {
+		stored, _ = g.shared.LoadOrStore(key, compute())
+	}
+	return stored.(V)
 }
 
 // Neighbour is a cluster as some unit declares it.
