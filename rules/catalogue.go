@@ -24,6 +24,7 @@ var topics = []struct {
 	{rulekit.Topic{Page: "live", Title: "Live state"}, lists{liveRules}},
 	{rulekit.Topic{Page: "maintenance", Title: "Maintenance"}, lists{maintenanceRules}},
 	{rulekit.Topic{Page: "changes", Title: "Disruption, hazards and cost"}, lists{changeRules, hazardRules, costRules}},
+	{rulekit.Topic{Page: "workloads", Title: "Workloads"}, lists{workloadRules}},
 	{rulekit.Topic{Page: "fights", Title: "Settings that fight GKE"}, lists{fightRules}},
 	{rulekit.Topic{Page: "terraform", Title: "Terraform"}, lists{terraformRules}},
 	{rulekit.Topic{Page: "policy", Title: "Ignores and policies"}, lists{policyRules}},

@@ -10,7 +10,7 @@ import (
 
 // What GKE asks of a pool's features. Each row also holds for inline pools and for the default pool.
 
-const armSeries = "t2a c4a n4a a4x"
+const armSeries = machine.ArmSeries
 
 var (
 	imageType       = subject{path: "config.imageType", ofPool: true}

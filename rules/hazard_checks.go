@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,7 +116,7 @@ func metadataMode(pool *gke.Pool) string {
 	switch {
 	case jsontree.HasUnknown(config):
 		return ""
-	case jsontree.String(config, "mode") == "GKE_METADATA", jsontree.String(config, "nodeMetadata") == "GKE_METADATA_SERVER":
+	case gke.ServesMetadata(pool.Object["config"]):
 		return "GKE_METADATA"
 	}
 	return "GCE_METADATA"
@@ -157,25 +156,12 @@ func checkLostLabels(p *rulekit.Pass, pool updatedPool) {
 	for _, label := range gke.LostLabels(pool.Before, pool.After) {
 		keptElsewhere := slices.ContainsFunc(p.Group.After.Pools, func(other *gke.Pool) bool { return slices.Contains(other.Labels(), label) })
 		keepsKey := jsontree.Child(pool.After.Object, "config.labels")[label.Key] != nil
-		selectors := selecting(p.SelectedBy, label)
-		report := p.ReportField(field, "the nodes of %s lose the label %s, %s", pool.subject, label, cmp.Or(selectors, "so Pods that select it are not scheduled there again"))
-		if keptElsewhere || keepsKey && selectors == "" {
+		isSelected := slices.ContainsFunc(p.SelectedBy, func(s plan.Selector) bool { return s.Label == label.String() })
+		report := p.ReportField(field, "the nodes of %s lose the label %s, so Pods that select it are not scheduled there again", pool.subject, label)
+		if keptElsewhere || keepsKey && !isSelected {
 			report.AtMost(plan.Info)
 		}
 	}
-}
-
-// selecting names the workloads that select a label, or returns "".
-func selecting(selectors []plan.Selector, label gke.Label) string {
-	selectors = slices.DeleteFunc(slices.Clone(selectors), func(s plan.Selector) bool { return s.Label != label.String() })
-	if len(selectors) == 0 {
-		return ""
-	}
-	first := selectors[0].Workload + " in " + selectors[0].File
-	if len(selectors) == 1 {
-		return "which " + first + " selects"
-	}
-	return fmt.Sprintf("which %s and %d more select", first, len(selectors)-1)
 }
 
 func checkChangedTaints(p *rulekit.Pass, pool updatedPool) {

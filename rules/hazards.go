@@ -14,7 +14,6 @@ const (
 	nodeIdentity    = "  nodeConfig: {workloadMetadataConfig: {mode: GCE_METADATA}}\n"
 	podIdentity     = "  nodeConfig: {workloadMetadataConfig: {mode: GKE_METADATA}}\n"
 	webLabel        = "  nodeConfig: {labels: {team: web}}\n"
-	webDeployment   = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: shop}\nspec:\n  template:\n    spec:\n      nodeSelector: {team: web}\n"
 )
 
 // hazardRules are about what a change does to workloads that no call states. Each compares GKE's
@@ -61,13 +60,12 @@ var hazardRules = []rulekit.Rule{
 	{
 		Name: "node-label-removed", Severity: plan.Warning, StandsAlone: true,
 		Summary: "A pool's nodes lose a label that workloads may select on.",
-		Explanation: "Running Pods stay, but one that selects the label is not scheduled there again. The repository's plain YAML " +
-			"is searched for such selectors. It is a warning if one is found, or if the key goes from the last pool that has the " +
-			"label; a changed value that nothing is seen to select is a notice.",
+		Explanation: "Running Pods stay, but one that selects the label is not scheduled there again. It is a warning if the label goes " +
+			"from the last pool that has it, and either its key goes too or a workload in the repository selects it. Otherwise it is a notice.",
 		Remedy:   "Move the workloads' selectors to another label first.",
 		Evidence: []string{poolUpdatePage},
-		Failing:  rulekit.Example{Base: pool + webLabel + next + webDeployment, Head: pool + "  nodeConfig: {labels: {team: shop}}\n" + next + webDeployment},
-		Passing:  rulekit.Example{Base: pool + webLabel + next + webDeployment, Head: pool + "  nodeConfig: {labels: {team: web, tier: gold}}\n" + next + webDeployment},
+		Failing:  rulekit.Example{Base: pool + webLabel, Head: pool + "  nodeConfig: {labels: {tier: gold}}\n"},
+		Passing:  rulekit.Example{Base: pool + webLabel, Head: pool + "  nodeConfig: {labels: {team: web, tier: gold}}\n"},
 		Check:    onUpdatedPools(checkLostLabels),
 	},
 	{

@@ -33,6 +33,8 @@ type Settings struct {
 	Project string `json:"project,omitempty"`
 	// Namespace is for objects that have none.
 	Namespace string `json:"namespace,omitempty"`
+	// Cluster is the one that its workloads run on: a name, or projects/P/locations/L/clusters/NAME.
+	Cluster string `json:"cluster,omitempty"`
 }
 
 // Over returns the settings, with those that are not stated taken from defaults.
@@ -42,6 +44,7 @@ func (s Settings) Over(defaults Settings) Settings {
 		KCCVersion: cmp.Or(s.KCCVersion, defaults.KCCVersion),
 		Project:    cmp.Or(s.Project, defaults.Project),
 		Namespace:  cmp.Or(s.Namespace, defaults.Namespace),
+		Cluster:    cmp.Or(s.Cluster, defaults.Cluster),
 	}
 }
 

@@ -74,6 +74,7 @@ func (s *Settings) keys() map[string]reader {
 		"kccVersion": text(&s.KCCVersion, "a Config Connector release, such as 1.155", isRelease),
 		"project":    anyText(&s.Project),
 		"namespace":  anyText(&s.Namespace),
+		"cluster":    anyText(&s.Cluster),
 	}
 }
 

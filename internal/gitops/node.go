@@ -86,7 +86,7 @@ func (n *node) published() *unit.Unit {
 	if n.tree.appliesItself() {
 		u.Cluster = n.tree.holder.Anchor
 	}
-	u.Dir = cmp.Or(u.Dir, path.Dir(o.File()))
+	u.Dir, u.Destination = cmp.Or(u.Dir, path.Dir(o.File())), n.destination()
 	u.FoundBy = fmt.Sprintf("%s in %s:%d deploys it", o.ID(), o.Position.File, o.Position.Line)
 	u.AppliedBy = fmt.Sprintf("%s (%s)", u.AppliedBy, o.ID())
 	u.DeclaredIn = append(u.DeclaredIn, n.changedAbove...)
@@ -99,6 +99,26 @@ func (n *node) published() *unit.Unit {
 		u.Applier = HeldBack(u.Applier, n.heldBack)
 	}
 	return u
+}
+
+// destination is the sync's own, or else the cluster that the sync object itself is applied to.
+func (n *node) destination() unit.Destination {
+	if n.Destination.Evidence != "" {
+		return n.Destination
+	}
+	inherited, dir := unit.Destination{}, path.Dir(cmp.Or(n.tree.holder.Anchor, n.object.File()))
+	if n.parent != nil {
+		inherited, dir = n.parent.destination(), path.Dir(n.object.File())
+	}
+	if inherited.Evidence != "" {
+		return inherited
+	}
+	inherited.Folders = slices.Concat([]string{dir}, inherited.Folders)
+	if _, below, isInClusters := strings.Cut("/"+dir, "/clusters/"); isInClusters {
+		inherited.Names, inherited.Evidence = strings.Split(below, "/"), "its sync lies in "+n.revision.Label(dir)
+		slices.Reverse(inherited.Names)
+	}
+	return inherited
 }
 
 // assignKeys gives each sync the shortest key that no other has at either revision, so that a sync keeps

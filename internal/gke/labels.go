@@ -34,3 +34,9 @@ func LostLabels(before, after *Pool) []Label {
 		return now == label.Value || jsontree.IsUnknown(now)
 	})
 }
+
+// ServesMetadata reports whether the nodes of a config run GKE's metadata server, which gives Pods their own identities.
+func ServesMetadata(config any) bool {
+	setting := jsontree.Get(config, "workloadMetadataConfig")
+	return jsontree.String(setting, "mode") == "GKE_METADATA" || jsontree.String(setting, "nodeMetadata") == "GKE_METADATA_SERVER"
+}

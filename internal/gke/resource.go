@@ -3,6 +3,7 @@
 package gke
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -145,6 +146,20 @@ func (c *Cluster) index() {
 	for i, pool := range slices.Backward(c.Pools) {
 		c.places[pool.Name] = i
 	}
+}
+
+// With joins two views of one cluster, either of which may be nil.
+func (c *Cluster) With(other *Cluster) *Cluster {
+	if c == nil || other == nil {
+		return cmp.Or(c, other)
+	}
+	joined := *c
+	if c.Object == nil {
+		joined.Object = other.Object
+	}
+	isKnown := func(p *Pool) bool { return c.Pool(p.Name) != nil }
+	joined.Pools = slices.Concat(c.Pools, slices.DeleteFunc(slices.Clone(other.Pools), isKnown))
+	return &joined
 }
 
 // Get returns the cluster's or the pool's object, or nil.

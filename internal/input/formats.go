@@ -19,16 +19,20 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tf/roots"
 	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/internal/unit/pairing"
+	"github.com/gkeplan/gkeplan/internal/workloads"
+	"github.com/gkeplan/gkeplan/internal/workloads/binding"
 )
 
 // interests are the kinds of Kubernetes object that every plan reads, as their readers declare them.
-var interests = krm.NewInterests(kcc.Interests, gitops.Interests, pipeline.Interests, signs.Interests)
+var interests = krm.NewInterests(kcc.Interests, gitops.Interests, pipeline.Interests, signs.Interests, []*krm.Interest{workloads.Mark, binding.Mark})
 
 // format is one kind of source.
 type format struct {
 	new func(*unit.Comparison) unit.Renderer
 	// inPackages means that kpt or kustomize reads it too, and so the function does.
 	inPackages bool
+	// gathersFiles means that its units are only loose files, which need not go to one cluster.
+	gathersFiles bool
 }
 
 // kubernetesFormats take their turns in this order. Each sees the units of those before it and the files
@@ -40,8 +44,8 @@ var kubernetesFormats = []format{
 	{new: helm.New},
 	{new: configsync.NewHierarchies},
 	{new: gitops.Following(flux.Follow, argo.Follow, configsync.Follow)},
-	{new: plain.NewDeclared, inPackages: true},
-	{new: kpt.New, inPackages: true},
+	{new: plain.NewDeclared, inPackages: true, gathersFiles: true},
+	{new: kpt.New, inPackages: true, gathersFiles: true},
 }
 
 // terraformFormats take no file from the others, since a manifest that Terraform reads is still one.
@@ -53,7 +57,7 @@ var terraformFormats = []format{
 func discover(c *unit.Comparison, options Options) pairing.Found {
 	found := pairing.Found{Kubernetes: map[*unit.Revision][]*unit.Unit{}, Terraform: map[*unit.Revision][]*unit.Unit{}}
 	for _, each := range kubernetesFormats {
-		if options.AsPackage && !each.inPackages {
+		if options.AsPackage && !each.inPackages || options.leavesFilesLoose && each.gathersFiles {
 			continue
 		}
 		for r, units := range unitsOf(c, each) {

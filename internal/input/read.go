@@ -7,7 +7,6 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/coverage"
-	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -28,6 +27,8 @@ type Options struct {
 	Remote *fetch.Cache
 	// WorkTree is set where the head is Git's index, which lacks what tools install.
 	WorkTree *source.Tree
+
+	leavesFilesLoose bool
 }
 
 // Objects reads a package's Kubernetes objects, as the function does. The config may be nil.
@@ -42,6 +43,12 @@ func Files(base, head map[string][]byte, cfg *config.Config) (*unit.Change, erro
 
 // Read renders both revisions. Faults in files are findings; the error is for input beyond the limits, or an interrupt.
 func Read(pair *source.Pair, options Options) (*unit.Change, error) {
+	change, _, err := ReadWithWorkloads(pair, options)
+	return change, err
+}
+
+// ReadWithWorkloads also returns a way to the workloads.
+func ReadWithWorkloads(pair *source.Pair, options Options) (*unit.Change, *Workloads, error) {
 	cfg := cmp.Or(options.Config, &config.Config{})
 	oldConfig := cfg.AtBase()
 	c := compare(pair, oldConfig, cfg)
@@ -53,15 +60,15 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 		paired = pairing.Render(c, found, false)
 	}
 	if err := c.Budget().Stopped(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	change := paired.Change()
 	change.Short, change.Coverage.Resolved = options.Short, c.Remote.Resolved()
 	if options.Short {
-		change.Widen = func(sharing []plan.Quota) (*unit.Change, error) {
-			c.Sharing = sharing
+		change.Widen = func(also unit.Reach) (*unit.Change, error) {
+			c.Also = also
 			wider := pairing.Render(c, found, true).Change()
-			wider.Short, wider.Sharing = true, sharing
+			wider.Short, wider.Sharing = true, also.Sharing
 			return wider, c.Budget().Stopped()
 		}
 	}
@@ -71,7 +78,7 @@ func Read(pair *source.Pair, options Options) (*unit.Change, error) {
 	if options.Survey {
 		change.PassedOver = ledger.PassedOver()
 	}
-	return change, c.Budget().Stopped()
+	return change, &Workloads{c, found}, c.Budget().Stopped()
 }
 
 // compare opens both revisions under the head's config, but for its units, of which each keeps its own.

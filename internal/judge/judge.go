@@ -22,6 +22,12 @@ type verdict struct {
 // judge adds a group to a verdict.
 func (o Options) judge(comparison rulekit.Comparison, into *verdict) {
 	change := comparison.Change
+	if comparison.ForWorkloads {
+		o.Describer.Workloads(change)
+		findings := o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.Judge(change) })
+		into.findings = append(into.findings, slices.DeleteFunc(findings, func(f plan.Finding) bool { return !ruleid.IsAboutWorkloads(f.Rule) })...)
+		return
+	}
 	o.Describer.Change(change, o.worthShowing)
 	into.checked += len(change.Resources)
 	findings := o.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return o.findingsOf(comparison, p) })
@@ -96,7 +102,7 @@ func (o Options) worthShowing(r *plan.Resource) bool {
 
 func markPreexisting(findings, known []plan.Finding) {
 	for i, finding := range findings {
-		findings[i].Preexisting = slices.ContainsFunc(known, func(old plan.Finding) bool {
+		findings[i].Preexisting = !ruleid.IsAboutWorkloads(finding.Rule) && slices.ContainsFunc(known, func(old plan.Finding) bool {
 			samePlace := old.Resource == finding.Resource && old.Field == finding.Field
 			sameFault := old.Rule == finding.Rule && old.Message == finding.Message
 			return samePlace && sameFault && old.Severity.Rank() >= finding.Severity.Rank()

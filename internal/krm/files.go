@@ -22,11 +22,18 @@ type Files struct {
 	base, head sync.Map
 	// peers holds, for each kind, the object that was parsed last.
 	peers sync.Map
+	// scanned, if not nil, is a reader with the same markers, whose look at each file serves this one too.
+	scanned *Files
 }
 
 // NewFiles returns the reader of a pair's files.
 func NewFiles(pair *source.Pair, interests *Interests, budget *Budget) *Files {
 	return &Files{Budget: budget, interests: interests, pair: pair}
+}
+
+// Asking returns a reader of the same files, for interests that Interests.Asking made of f's. It has a budget of its own.
+func (f *Files) Asking(interests *Interests) *Files {
+	return &Files{Budget: NewBudget(f.pair.Context()), interests: interests, pair: f.pair, scanned: f}
 }
 
 // File is one name at one revision.
@@ -69,6 +76,16 @@ func (f *Files) open(known *sync.Map, tree *source.Tree, name string) *File {
 }
 
 func (f *File) scan() {
+	if scanned := f.files.scanned; scanned != nil {
+		open := scanned.AtHead
+		if f.tree != scanned.pair.Head {
+			open = scanned.AtBase
+		}
+		first := open(f.Name)
+		f.Absent, f.ReadErr, f.HasBlanks = first.Absent, first.ReadErr, first.HasBlanks
+		f.Mentions = f.files.interests.withAsked(first.Mentions)
+		return
+	}
 	data, err := f.tree.Read(f.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		f.Absent = true

@@ -62,6 +62,8 @@ func (i *Interest) covers(apiVersion, kind, name string) bool {
 type Interests struct {
 	all              []*Interest
 	keepsLocalConfig bool
+	// asked holds the bits of the marks whose files are read for workloads.
+	asked Mentions
 }
 
 // NewInterests joins declarations. Where several cover an object, the first counts.
@@ -72,9 +74,18 @@ func NewInterests(declared ...[]*Interest) *Interests {
 // With returns the interests with more after them.
 func (s *Interests) With(more ...*Interest) *Interests { return NewInterests(s.all, more) }
 
+// Asking returns the interests with more kinds, which are looked for in the files that have one of some marks.
+func (s *Interests) Asking(kinds []*Interest, marks ...*Interest) *Interests {
+	wider := s.With(kinds...)
+	for _, mark := range marks {
+		wider.asked |= s.Mention(mark)
+	}
+	return wider
+}
+
 // KeepingLocalConfig returns the interests as they are under a tool that knows no LocalConfig, such as Helm.
 func (s *Interests) KeepingLocalConfig() *Interests {
-	return &Interests{all: s.all, keepsLocalConfig: true}
+	return &Interests{all: s.all, keepsLocalConfig: true, asked: s.asked}
 }
 
 func (s *Interests) covering(apiVersion, kind, name string) *Interest {

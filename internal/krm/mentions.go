@@ -3,6 +3,7 @@ package krm
 import (
 	"bytes"
 	"slices"
+	"unicode"
 )
 
 // Mentions says what a text names. It is found without parsing, and decides what is worth rendering. The low
@@ -37,6 +38,14 @@ func (s *Interests) Scan(text []byte) Mentions {
 			found |= interest.Role | firstInterest<<i
 		}
 	}
+	return s.withAsked(found)
+}
+
+// withAsked gives the role of workloads to a text that has one of the marks that were asked for.
+func (s *Interests) withAsked(found Mentions) Mentions {
+	if found.Any(s.asked) {
+		return found | Workloads
+	}
 	return found
 }
 
@@ -68,6 +77,27 @@ func KindKey(word string) Marker {
 			}
 			text = after
 		}
+	}
+}
+
+// KindAmong returns the marker of a text that gives the key "kind" one of some values.
+func KindAmong(kinds []string) Marker {
+	wanted := map[string]bool{}
+	for _, kind := range kinds {
+		wanted[kind] = true
+	}
+	return func(text []byte) bool {
+		for found := true; found; {
+			_, text, found = bytes.Cut(text, []byte("kind"))
+			value := bytes.TrimLeft(text, ":\"' \t\n")
+			if end := bytes.IndexFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }); end >= 0 {
+				value = value[:end]
+			}
+			if wanted[string(value)] {
+				return true
+			}
+		}
+		return false
 	}
 }
 

@@ -14,6 +14,8 @@ type Coverage struct {
 	MustBeComplete bool `json:"mustBeComplete,omitempty"`
 	// Unexamined is set where the plan left out what the change cannot reach.
 	Unexamined Unexamined `json:"unexamined,omitzero"`
+	// Workloads is set where the change concerns a cluster, and the files may have workloads.
+	Workloads WorkloadCount `json:"workloads,omitzero"`
 }
 
 // Unexamined counts what a short plan left out, each thing once: units that were not rendered, manifests

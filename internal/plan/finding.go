@@ -28,6 +28,8 @@ type Finding struct {
 	Severity Severity  `json:"severity"`
 	Resource string    `json:"resource,omitempty"`
 	Unit     string    `json:"unit,omitempty"`
+	// Workload names the object that a change to the resource harms, as Workload.Name does. The position is then that object's.
+	Workload string `json:"workload,omitempty"`
 	// Field is in the controller's own names, such as spec.nodeConfig.taint[0].effect.
 	Field string `json:"field,omitempty"`
 	Position

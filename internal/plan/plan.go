@@ -135,8 +135,9 @@ type Resource struct {
 	Creates   []string    `json:"creates,omitempty"`
 	Deletes   []string    `json:"deletes,omitempty"`
 	Footprint *Footprints `json:"footprint,omitempty"`
-	// SelectedBy lists the repository's workloads that select a node label which the change takes away.
+	// SelectedBy lists the stranded workloads that select a node label which the change takes away.
 	SelectedBy []Selector `json:"selectedBy,omitempty"`
+	Workloads  []Workload `json:"workloads,omitempty"`
 	// Calls are the writes of the first reconcile, in order.
 	Calls []Call `json:"calls"`
 	// Then are writes that only the second reconcile sends.

@@ -8,6 +8,7 @@ type Survey struct {
 	FormatVersion int          `json:"formatVersion"`
 	Units         []Unit       `json:"units"`
 	PassedOver    []PassedOver `json:"passedOver"`
+	Bindings      []Binding    `json:"bindings,omitempty"`
 }
 
 // Unit is what one sync or one apply deploys.
@@ -27,7 +28,7 @@ type Unit struct {
 	Unseen []string `json:"unseen,omitempty"`
 }
 
-// Declared is a cluster or a pool of a unit.
+// Declared is a cluster, a pool or a workload.
 type Declared struct {
 	ID string `json:"id"`
 	Position

@@ -14,7 +14,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/judge"
 	"github.com/gkeplan/gkeplan/internal/judge/describe"
 	"github.com/gkeplan/gkeplan/internal/judge/policy"
-	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -66,9 +65,11 @@ func Change(change *unit.Change, cfg *config.Config, state *gke.Live, options Op
 type job struct {
 	Options
 	// pair is nil where the caller read the change.
-	pair      *source.Pair
-	config    *config.Config
-	change    *unit.Change
+	pair   *source.Pair
+	config *config.Config
+	change *unit.Change
+	// workloads is nil where they are not read.
+	workloads *input.Workloads
 	terraform terraform.Controller
 }
 
@@ -82,11 +83,12 @@ func readFor(pair *source.Pair, cfg *config.Config, options Options, survey bool
 	// A quota is shared by pools that the change does not reach.
 	needsEverything := options.hasPriorState() || len(cfg.Quotas)+len(cfg.AtBase().Quotas) > 0
 	short := options.Short && pair.Base != nil && !needsEverything
-	change, err := input.Read(pair, input.Options{Config: cfg, Short: short, Survey: survey, Remote: in.remote(), WorkTree: workTree(pair)})
+	change, workloads, err := input.ReadWithWorkloads(pair, input.Options{Config: cfg, Short: short, Survey: survey, Remote: in.remote(), WorkTree: workTree(pair)})
 	if err != nil {
 		return nil, err
 	}
 	in.use(change)
+	in.workloads = workloads
 	return in, in.readTerraform()
 }
 
@@ -112,16 +114,13 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.pair != nil {
-		describer.UseWorkloads(func() []*krm.Object {
-			return input.Deployed(in.pair, input.Options{Config: in.config, Remote: in.remote()}, describe.WorkloadInterests)
-		})
-	}
 	in.change.ConcealAcross()
+	work := in.work(state)
+	describer.UseWorkloads(in.bindWorkloads(rulesInForce.Reads(), &work))
 	result := judge.Plan(judge.Options{
 		Policy: rulesInForce, Describer: describer, Lint: in.change.Base == "",
 		AllowDelete: slices.Concat(in.config.AllowDelete, in.AllowDelete), Coverage: in.change.Coverage,
-	}, in.work(state))
+	}, work)
 	if in.change.Base != "" {
 		result.Base = cmp.Or(in.BaseLabel, in.change.Base)
 	} else if len(in.TerraformPlans) > 0 {

@@ -5,17 +5,19 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 // completeQuotas counts the pools that share a quota with the change, and that a short plan left out.
 func (in *job) completeQuotas(result *plan.Plan) error {
 	if len(result.Quotas) > 0 && result.Unexamined != (plan.Unexamined{}) {
-		change, err := in.change.Widen(result.Quotas)
+		change, err := in.change.Widen(unit.Reach{Units: true, Sharing: result.Quotas})
 		if err != nil {
 			return err
 		}
 		wider := *in
 		wider.use(change)
+		wider.workloads = nil
 		shared, err := wider.plan(nil) // a short plan has no live state
 		if err != nil {
 			return err

@@ -37,6 +37,7 @@ func Units(ctx context.Context, options Options) (*plan.Survey, error) {
 	for _, file := range in.change.PassedOver {
 		survey.PassedOver = append(survey.PassedOver, plan.PassedOver{File: file.File, Reason: file.Reason})
 	}
+	survey.Bindings = in.bindings()
 	survey.HideSecrets()
 	return survey, nil
 }

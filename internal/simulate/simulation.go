@@ -77,7 +77,7 @@ func (s *simulation) report(run *Run, prior priorState) []*rulekit.Group {
 		from, to := owner.From.OfCluster(), owner.To.OfCluster()
 		group := byCluster[to]
 		if group == nil {
-			group = &rulekit.Group{Settings: s.Settings, Live: s.live, Before: run.Before[from], After: run.after[to],
+			group = &rulekit.Group{Settings: s.Settings, Cluster: to, Live: s.live, Before: run.Before[from], After: run.after[to],
 				Declares: s.head.declares, Compared: s.Compared, Neighbours: census.neighbours}
 			byCluster[to] = group
 			groups = append(groups, group)

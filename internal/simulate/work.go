@@ -28,7 +28,9 @@ func Work(change *unit.Change, live *gke.Live, controllers ...Controller) ruleki
 	head := takeCensus(simulations, func(g *Group) []Claim { return g.Head })
 	for _, s := range simulations {
 		s.base, s.head = base, head
-		if change.Short && !s.isReached() && !s.shares(change.Sharing) {
+		isPlanned := !change.Short || s.isReached() || s.shares(change.Sharing)
+		work.Sites = append(work.Sites, s.asSites(isPlanned)...)
+		if !isPlanned {
 			work.Unexamined += len(s.Head)
 			continue
 		}
@@ -38,6 +40,20 @@ func Work(change *unit.Change, live *gke.Live, controllers ...Controller) ruleki
 		}
 	}
 	return work
+}
+
+// asSites lists the clusters of which the group declares something at either revision.
+func (s *simulation) asSites(isPlanned bool) []rulekit.Site {
+	var sites []rulekit.Site
+	for _, claim := range slices.Concat(s.Head, s.Base) {
+		i := slices.IndexFunc(sites, func(site rulekit.Site) bool { return site.Address == claim.Cluster })
+		if i < 0 {
+			i = len(sites)
+			sites = append(sites, rulekit.Site{Unit: s.Unit, Address: claim.Cluster, IsReached: s.isReached(), IsPlanned: isPlanned, Task: s.compare})
+		}
+		sites[i].HasCluster = sites[i].HasCluster || claim.Address.Kind() == gke.ClusterKind
+	}
+	return sites
 }
 
 // shares reports whether the group declares something in the project and region of one of the quotas.

@@ -20,10 +20,10 @@ type Change struct {
 	// Short means that only what the change reaches is to be simulated. Units may then lack what it
 	// cannot reach.
 	Short bool
-	// Sharing are the quotas whose pools a short change holds too, and Widen reads it again with some. Widen is
-	// nil unless the change is short.
+	// Sharing are the quotas whose pools a short change holds too. Widen reads it again with more, and is nil unless
+	// the change is short.
 	Sharing []plan.Quota
-	Widen   func(sharing []plan.Quota) (*Change, error)
+	Widen   func(Reach) (*Change, error)
 	// Units are in order of name.
 	Units    []*Pair
 	Findings []plan.Finding

@@ -25,13 +25,23 @@ type Comparison struct {
 	Remote *fetch.Cache
 	// WorkTree is the files on disk, which hold what tools install and no revision does.
 	WorkTree *source.Tree
-	// Sharing are the quotas whose pools even a narrow reading takes in.
-	Sharing []plan.Quota
+	// Also is what even a narrow reading takes in.
+	Also Reach
 
 	filesOnce, changesOnce sync.Once
 	files                  *krm.Files
 	// changedOrAbove holds the changed files and the folders that hold them.
 	changedOrAbove map[string]bool
+}
+
+// Reach is what a narrow reading takes in besides what the change touches.
+type Reach struct {
+	// Units means every unit that may hold a cluster or a pool. The rest is about loose files.
+	Units bool
+	// Sharing are quotas, whose pools are read.
+	Sharing []plan.Quota
+	// Clusters are names. Whatever may declare a cluster of such a name, or one of its pools, is read.
+	Clusters []string
 }
 
 // Compare walks the paths at both revisions. The configs are those of the base and the head.
@@ -49,6 +59,21 @@ func Compare(pair *source.Pair, before, after *config.Config, interests *krm.Int
 		}
 	})
 	return c
+}
+
+// Asking returns the same comparison for more kinds, which are looked for in the files that have one of some marks.
+// It has found no unit yet.
+func (c *Comparison) Asking(kinds []*krm.Interest, marks ...*krm.Interest) *Comparison {
+	wider := &Comparison{Pair: c.Pair, Interests: c.Interests.Asking(kinds, marks...), Remote: c.Remote, WorkTree: c.WorkTree}
+	wider.files = c.reader().Asking(wider.Interests)
+	again := func(r *Revision) *Revision {
+		if r == nil {
+			return nil
+		}
+		return &Revision{Tree: r.Tree, Comparison: wider, IsBase: r.IsBase, Config: r.Config, Listing: r.Listing}
+	}
+	wider.Before, wider.After = again(c.Before), again(c.After)
+	return wider
 }
 
 // Label returns the name by which the user knows a file or folder. It is the same at both revisions.

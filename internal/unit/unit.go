@@ -10,6 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
 // Renderer is one source format, for the length of one comparison.
@@ -68,6 +69,10 @@ type Unit struct {
 	WhenGone Applier
 	// Cluster tells apart the Kubernetes clusters that units are applied to. It is "" where that is not known.
 	Cluster string
+	// Destination ties its workloads to a cluster that the files declare.
+	Destination Destination
+	// Installs, if not nil, evaluates what a Terraform root module applies to Kubernetes, and returns the files that it read.
+	Installs func() (installs []tfconfig.Install, read []string)
 	// AppliedBy names the tool and its sync for the reader.
 	AppliedBy string
 

@@ -58,12 +58,12 @@ func (c *Change) Harms(recreated []string) []Harm {
 }
 
 // TiedTo returns the head's workloads that, before the change, could run on some pools and on no others.
-func (c *Change) TiedTo(pools []string) []plan.Workload {
+func (c *Change) TiedTo(pools []string, guessed map[*krm.Object]bool) []plan.Workload {
 	var tied []plan.Workload
 	for _, w := range c.after.scheduled() {
 		fitting := poolsOf(c.before.fitting(w, c.after.volumesOf(w)))
 		if len(fitting) > 0 && areAmong(fitting, pools) {
-			tied = append(tied, plan.Workload{Name: nameOf(w.Object), Position: w.Position, Tied: true})
+			tied = append(tied, plan.Workload{Name: nameOf(w.Object), Position: w.Position, Tied: true, Guessed: guessed[w.Object]})
 		}
 	}
 	return tied

@@ -52,6 +52,10 @@ func followApplication(s *gitops.Scope, o *krm.Object) *unit.Unit {
 	namespace := jsontree.String(o.Value, "spec.destination.namespace")
 	u.Then(func(result *unit.Rendered) { result.FillNamespace(namespace) })
 	gitops.AppliedTo(u, destination(o), o.Locate("spec.destination"))
+	if cluster := destination(o); cluster != "" {
+		u.Destination = unit.Named(cluster, "the destination of "+o.ID()+" names a cluster")
+		u.Destination.Server = jsontree.String(o.Value, "spec.destination.server")
+	}
 	isEmpty := !slices.ContainsFunc(sources, func(from *appSource) bool { return !from.isEmpty })
 	own := &applier{app: o, isEmpty: isEmpty}
 	u.ThenSince(own.since)

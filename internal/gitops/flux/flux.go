@@ -4,6 +4,7 @@ package flux
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -25,6 +26,10 @@ func Follow(s *gitops.Scope, o *krm.Object) *gitops.Sync {
 	}
 	followed.AppliedBy = "Flux"
 	gitops.AppliedTo(followed.Unit, jsontree.Format(jsontree.Get(o.Value, "spec.kubeConfig")), o.Locate("spec.kubeConfig"))
+	if jsontree.Get(o.Value, "spec.kubeConfig") != nil {
+		secret := strings.TrimSuffix(jsontree.String(o.Value, "spec.kubeConfig.secretRef.name"), "-kubeconfig")
+		followed.Destination = unit.Destination{Names: []string{secret}, Evidence: "the kubeConfig of " + o.ID() + " names a cluster"}
+	}
 	ownSince := followed.Since
 	followed.Since = func(before *gitops.Sync, old *krm.Object) {
 		if ownSince != nil {

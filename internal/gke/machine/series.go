@@ -1,6 +1,9 @@
 package machine
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // SSDSupport is how a series takes Local SSDs.
 type SSDSupport int
@@ -125,6 +128,18 @@ func findSeries(name, class string) *Series {
 		}
 	}
 	return nil
+}
+
+// ArmSeries names those whose processors are Arm's.
+const ArmSeries = "t2a c4a n4a a4x"
+
+// IsArm reports whether the series is one of those.
+func (s *Series) IsArm() bool { return slices.Contains(strings.Fields(ArmSeries), s.Name) }
+
+// CannotAttach reports whether the series is known to take no volume of a type of Persistent Disk.
+func (s *Series) CannotAttach(diskType string) bool {
+	isKnown := len(s.Disks) > 0 && slices.Contains(persistent, diskType)
+	return isKnown && !slices.Contains(s.Disks, diskType) && !slices.Contains(s.ToleratedDisks, diskType)
 }
 
 // String is the name as Google's documents write it, such as N2D.

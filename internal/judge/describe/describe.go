@@ -11,7 +11,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke/prices"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
-	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -22,7 +21,7 @@ type Describer struct {
 	quotas *quotaLedger
 	// policiesReadCost means that every resource needs its footprint, whether the plan shows it or not.
 	policiesReadCost bool
-	workloads        *workloads
+	workloads        *Workloads
 	// units holds the name of each that has a cluster or a pool.
 	units sync.Map
 }
@@ -74,11 +73,15 @@ func priceTable(cfg *config.Config, files *source.Tree) (func() *prices.Table, e
 	return func() *prices.Table { return table }, err
 }
 
-// UseWorkloads gives a way to the head's objects of the kinds in WorkloadInterests.
-func (d *Describer) UseWorkloads(deployed func() []*krm.Object) { d.workloads = newWorkloads(deployed) }
+// UseWorkloads has each change described with what it does to the workloads. They may be nil.
+func (d *Describer) UseWorkloads(workloads *Workloads) { d.workloads = workloads }
+
+// Workloads is called in place of Change on a group that the plan leaves out, but whose workloads are edited.
+func (d *Describer) Workloads(group *rulekit.Group) { d.workloads.describe(group) }
 
 // Change is called on each simulated group before the rules read it. shows tells the resources that the plan will list.
 func (d *Describer) Change(group *rulekit.Group, shows func(*plan.Resource) bool) {
+	d.workloads.describe(group)
 	anyShown := false
 	for _, r := range group.Resources {
 		d.units.LoadOrStore(r.Unit, true)
@@ -86,7 +89,6 @@ func (d *Describer) Change(group *rulekit.Group, shows func(*plan.Resource) bool
 		if shown {
 			r.Target = plan.Target(r.Address)
 			describeEnds(r)
-			r.SelectedBy = d.workloads.strandedBy(r)
 		}
 		if shown || d.policiesReadCost {
 			d.pricer.price(r)
@@ -101,7 +103,6 @@ func (d *Describer) Change(group *rulekit.Group, shows func(*plan.Resource) bool
 // Baseline is called on what the base alone would have led to, so that the rules find there what they find in the change.
 func (d *Describer) Baseline(group *rulekit.Group) {
 	for _, r := range group.Resources {
-		r.SelectedBy = d.workloads.strandedBy(r)
 		if d.policiesReadCost {
 			d.pricer.price(r)
 		}
@@ -113,6 +114,7 @@ func (d *Describer) Plan(p *plan.Plan) []plan.Finding {
 	for range d.units.Range {
 		p.Units++
 	}
+	p.Workloads = d.workloads.count()
 	var total plan.Footprints
 	for _, r := range p.Resources {
 		if r.Footprint != nil {

@@ -63,6 +63,14 @@ func (p *Policy) readIgnores(resource *rulekit.Resource) (ignores []ignore, faul
 	return ignores, faults
 }
 
+// isIgnoredAtWorkload reports whether a comment in the workload that a finding names accepts it.
+func isIgnoredAtWorkload(finding plan.Finding, resource *rulekit.Resource) bool {
+	return slices.ContainsFunc(resource.WorkloadComments[finding.Workload], func(comment krm.Comment) bool {
+		names, reason := parseIgnore(comment.Text)
+		return reason != "" && slices.Contains(names, finding.Rule.String())
+	})
+}
+
 // parseIgnore reads "rule-a, rule-b: reason". The colon may be left out.
 func parseIgnore(text string) (names []string, reason string) {
 	text = strings.TrimLeft(text, ":=")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
@@ -109,13 +110,25 @@ func (p *Policy) Judge(group *rulekit.Group) []plan.Finding {
 		ignores, faults := p.readIgnores(resource)
 		faults = append(faults, unused(ignores, found)...)
 		found = slices.DeleteFunc(append(p.causes(found), p.Adjust(faults)...), func(finding plan.Finding) bool {
-			return finding.Rule != configChanged && slices.ContainsFunc(ignores, func(i ignore) bool { return i.matches(finding) })
+			isIgnored := slices.ContainsFunc(ignores, func(i ignore) bool { return i.matches(finding) }) || isIgnoredAtWorkload(finding, resource)
+			return isIgnored && finding.Rule != configChanged
 		})
 		for _, finding := range found {
 			all = append(all, place(finding, resource))
 		}
 	}
 	return all
+}
+
+// Reads returns the kinds that the rules in force declare, under either config.
+func (p *Policy) Reads() []*krm.Interest {
+	var kinds []*krm.Interest
+	for ; p != nil; p = p.atBase {
+		for _, rule := range p.enabled {
+			kinds = append(kinds, slices.DeleteFunc(slices.Clone(rule.Reads), func(kind *krm.Interest) bool { return slices.Contains(kinds, kind) })...)
+		}
+	}
+	return kinds
 }
 
 // Adjust gives findings their rule's severity and remedy where they have none, applies the

@@ -19,7 +19,7 @@ func declarations() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Variable("object", cel.DynType), cel.Variable("oldObject", cel.DynType),
 		cel.Variable("gke", cel.DynType), cel.Variable("oldGke", cel.DynType),
-		cel.Variable("calls", cel.ListType(object)),
+		cel.Variable("calls", cel.ListType(object)), cel.Variable("workloads", cel.ListType(object)),
 		cel.Variable("action", cel.StringType),
 		cel.Variable("resource", object),
 		cel.Variable("footprint", object), cel.Variable("oldFootprint", object),
@@ -29,7 +29,7 @@ func declarations() []cel.EnvOption {
 
 var (
 	// changeVariables may differ between two changes that end in the same object.
-	changeVariables = []string{"oldObject", "oldGke", "oldFootprint", "calls", "action"}
+	changeVariables = []string{"oldObject", "oldGke", "oldFootprint", "calls", "workloads", "action"}
 	// resourceVariables are about one resource, and planVariables about all that the change reaches.
 	resourceVariables = slices.Concat(changeVariables, []string{"object", "gke", "footprint", "resource"})
 	planVariables     = []string{"totalFootprint", "oldTotalFootprint"}
@@ -50,8 +50,9 @@ func variables(p *rulekit.Pass, absent ref.Val) map[string]any {
 		"oldFootprint": func() any { return footprintTree(footprints.Before) },
 
 		"object": lazy(p.Input), "oldObject": lazy(p.OldInput), "gke": lazy(p.After), "oldGke": lazy(p.Before),
-		"calls":  func() any { return plain(callTrees(p.Calls, p.Then)) },
-		"action": string(p.Action),
+		"calls":     func() any { return plain(callTrees(p.Calls, p.Then)) },
+		"workloads": func() any { return workloadTrees(p.Workloads) },
+		"action":    string(p.Action),
 		"resource": jsontree.Object{
 			"id": p.ID, "unit": p.Unit, "file": p.File, "outcome": string(p.Outcome),
 			"kind": string(p.Address.Kind()), "controller": string(p.Controller),
@@ -103,6 +104,14 @@ func callTrees(lists ...[]plan.Call) []any {
 				"nodes": impact.Nodes, "atOnce": impact.AtOnce, "assumed": impact.Assumed,
 			},
 		})
+	}
+	return trees
+}
+
+func workloadTrees(workloads []plan.Workload) []any {
+	trees := []any{}
+	for _, w := range workloads {
+		trees = append(trees, jsontree.Object{"name": w.Name, "file": w.File, "tied": w.Tied, "stranded": w.Stranded, "guessed": w.Guessed})
 	}
 	return trees
 }

@@ -23,6 +23,8 @@ const (
 // Group is one GKE cluster and every resource of one unit that manages a part of it.
 type Group struct {
 	Settings config.Settings
+	// Cluster is its address after the change.
+	Cluster gke.Address
 	// Before and After are the cluster around the change, or nil where it does not exist. A resource
 	// that is rejected, stuck or waiting has left After as it was.
 	Before, After *gke.Cluster
@@ -92,6 +94,8 @@ type Resource struct {
 	CustomNetwork bool
 	Source        Source
 	Comments      []krm.Comment
+	// WorkloadComments holds those of each workload that a finding names.
+	WorkloadComments map[string][]krm.Comment
 	// Findings start as those that planning itself came upon. One without a severity, remedy or
 	// position takes them from its rule and from Source.
 	Findings []plan.Finding

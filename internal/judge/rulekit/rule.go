@@ -2,6 +2,7 @@ package rulekit
 
 import (
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
 
@@ -31,6 +32,8 @@ type Rule struct {
 	// AboutController marks a rule about a controller's own behaviour, whose Check also sees resources
 	// with no Stated object. A rule about GKE never does.
 	AboutController bool
+	// Reads declares the kinds of Kubernetes object that the rule needs, besides those of the controllers.
+	Reads []*krm.Interest
 	// Failing draws the rule and Passing does not. Both run as tests.
 	Failing, Passing Example
 	// Constraints lists the rows that Check goes through, if it has any.

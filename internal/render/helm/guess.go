@@ -153,6 +153,7 @@ func guess(c *chart, file string) *unit.Unit {
 	u.Name, u.Key, u.Qualifier = r.Label(c.dir), releaseKey(c.dir, file), path.Base(cmp.Or(file, valuesFile))
 	u.Rank, u.Anchor, u.FoundBy = unit.Package, chartFile, "nothing names the chart, so a release with "+given+" is guessed"
 	u.AppliedBy, u.WhenGone = "Helm", NotUninstalled(at)
+	u.Destination = unit.Destination{Folders: release.valuesPlaces(), IsNowhere: file == ""}
 	return u.Then(func(result *unit.Rendered) { qualifyGuess(result, c, given, at) })
 }
 

@@ -54,6 +54,6 @@ func declaredUnit(r *unit.Revision, dir string, entry config.Unit, at plan.Posit
 	u.Name, u.Qualifier = r.Label(dir), cmp.Or(entry.Release, path.Base(strings.Join(entry.Values, "+")))
 	u.Key, u.Declaration = "release "+dir+" "+cmp.Or(entry.Release, strings.Join(entry.Values, " ")), namespace
 	u.Rank, u.FoundBy, u.Settings = unit.Declared, "the config declares it", entry.Settings
-	u.AppliedBy, u.WhenGone = "Helm", NotUninstalled(at)
+	u.AppliedBy, u.WhenGone, u.Destination.Folders = "Helm", NotUninstalled(at), release.valuesPlaces()
 	return u
 }

@@ -162,6 +162,8 @@ func (each *install) unit(rendered *unit.Unit) *unit.Unit {
 	}
 	u.FoundBy, u.Declaration = fmt.Sprintf("%s:%d installs it", each.Position.File, each.Position.Line), []any{each.given, strings.Join(options, " ")}
 	u.AppliedBy, u.WhenGone = "Helm", NotUninstalled(each.Position)
+	u.Destination = unit.Named(knownOr(each.calls[0].Value("kube-context"), ""), "helm's --kube-context names a cluster")
+	u.Destination.Folders = each.valuesPlaces()
 	return u.Then(func(result *unit.Rendered) {
 		if len(options) == 0 {
 			return

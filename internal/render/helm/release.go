@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/coverage/signs"
@@ -47,6 +48,17 @@ func (release Release) inputs() []string {
 		}
 	}
 	return inputs
+}
+
+// valuesPlaces returns the folder of each values file, and the environment that the file is named after.
+func (release Release) valuesPlaces() []string {
+	var places []string
+	for _, file := range slices.Backward(release.inputs()) {
+		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		environment := strings.Trim(strings.TrimSuffix(strings.TrimPrefix(stem, "values"), "values"), "-._")
+		places = append(places, path.Join(path.Dir(file), environment))
+	}
+	return places
 }
 
 // defaultFiles returns those of Defaults that count.

@@ -99,7 +99,21 @@ func (s *state) named(u *unit.Unit, root string, e entry) *unit.Unit {
 	u.Dir, u.Rank = cmp.Or(u.Dir, path.Dir(s.name)), unit.Sync
 	u.FoundBy, u.AppliedBy = "the release "+name+" in "+s.revision.Label(s.name)+" deploys it", "Helm (helmfile)"
 	u.DeclaredIn, u.WhenGone = slices.Clone(s.inputs), helm.NotUninstalled(e.locate("name"))
+	u.Destination = unit.Named(cmp.Or(jsontree.String(e.value, "kubeContext"), s.kubeContext()), "helmfile's kubeContext names a cluster")
+	u.Destination.Folders = []string{path.Dir(s.name)}
+	if s.environment != defaultEnvironment {
+		u.Destination.Folders = []string{s.environment, path.Dir(s.name)}
+	}
 	return u
+}
+
+// kubeContext returns that of the releases which have none of their own.
+func (s *state) kubeContext() string {
+	context := s.defaultContext
+	for _, environments := range s.environments {
+		context = cmp.Or(jsontree.String(environments[s.environment], "kubeContext"), context)
+	}
+	return context
 }
 
 func (s *state) release(e entry) *unit.Unit {

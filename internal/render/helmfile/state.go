@@ -41,6 +41,8 @@ type state struct {
 	releases     []entry
 	parent       *state
 	children     []*state
+	// defaultContext is the kubeContext of helmDefaults.
+	defaultContext string
 	// inputs are the files that were read to get this far.
 	inputs []string
 	// unknown is why the helmfile cannot be followed, or nil.
@@ -146,6 +148,7 @@ func (s *state) takeSettings(document jsontree.Object, locate func(string) plan.
 			s.common[key] = document[key]
 		}
 	}
+	s.defaultContext = cmp.Or(jsontree.String(document, "helmDefaults.kubeContext"), s.defaultContext)
 	// A key that starts with a dot only holds anchors.
 	read := maps.Clone(document)
 	maps.DeleteFunc(read, func(key string, _ any) bool { return strings.HasPrefix(key, ".") })

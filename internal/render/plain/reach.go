@@ -27,12 +27,18 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	for _, r := range c.Revisions() {
 		for _, name := range files[r] {
 			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
-			reached[name] = holdsMore || c.Touches(name) || mayShare(r.File(name), c.Sharing)
+			reached[name] = holdsMore || c.Touches(name) || mayShare(r.File(name), c.Also.Sharing)
 		}
 	}
 	names := map[string]bool{}
 	for _, r := range c.Revisions() {
 		addClusterNames(names, r, c.Touched(files[r]))
+	}
+	if len(c.Also.Clusters) >= manyNames {
+		return
+	}
+	for _, name := range declaring(c.After, files[c.After], c.Also.Clusters) {
+		reached[name] = true
 	}
 	for searched := 0; searched < len(names); {
 		if len(names) >= manyNames {
@@ -72,6 +78,26 @@ func addClusterNames(names map[string]bool, r *unit.Revision, files []string) {
 			}
 		}
 	}
+}
+
+// declaring returns the files that have a cluster of one of some names, or a pool of one.
+func declaring(r *unit.Revision, files, clusters []string) []string {
+	if len(clusters) == 0 {
+		return nil
+	}
+	var found []string
+	names := map[string]bool{}
+	for _, file := range mentioning(r, files, clusters) {
+		own := map[string]bool{}
+		addClusterNames(own, r, []string{file})
+		if slices.ContainsFunc(clusters, func(name string) bool { return own[name] }) {
+			found = append(found, file)
+			maps.Copy(names, own)
+		}
+	}
+	// A pool knows its cluster by the name of its object, which GKE's may differ from.
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return slices.Contains(clusters, name) })
+	return append(found, mentioning(r, files, slices.Collect(maps.Keys(names)))...)
 }
 
 func mentioning(r *unit.Revision, files, words []string) []string {

@@ -66,6 +66,7 @@ func entriesOf(r *plan.Resource, everything bool) []entry {
 	if r.Prior == plan.PriorFallback {
 		entries[0].effect.caveats = append(entries[0].effect.caveats, "its live state is missing, so it is planned against the base")
 	}
+	noteTied(r, entries)
 	chargeRemainder(r, entries)
 	return entries
 }

@@ -45,6 +45,18 @@ func Survey(survey *plan.Survey, verbose bool) string {
 	if len(survey.Units) == 0 {
 		text.WriteString("No unit holds a GKE cluster or node pool.\n\n")
 	}
+	for _, binding := range survey.Bindings {
+		fmt.Fprintf(&text, "%s  [workloads]\n", Line(binding.Source))
+		list("runs on:", boundTo(binding))
+		list("because:", binding.Evidence)
+		var ids []string
+		for _, workload := range binding.Workloads {
+			ids = append(ids, workload.ID)
+		}
+		list("deploys:", ids...)
+		list("not read:", nonEmpty(binding.Unread)...)
+		text.WriteString("\n")
+	}
 	var reasons []string
 	byReason := map[string][]string{}
 	for _, file := range survey.PassedOver {
@@ -59,4 +71,15 @@ func Survey(survey *plan.Survey, verbose bool) string {
 		text.WriteString("\n")
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func boundTo(binding plan.Binding) string {
+	if len(binding.Clusters) == 0 {
+		return "unbound, so not checked"
+	}
+	var names []string
+	for _, cluster := range binding.Clusters {
+		names = append(names, fmt.Sprintf("%s (%s, %s)", cluster.Cluster, cluster.Project, cluster.Location))
+	}
+	return strings.Join(names, ", ") + unless(!binding.Guessed, ", as a guess")
 }

@@ -80,7 +80,7 @@ func (o TextOptions) Write(to io.Writer, p *plan.Plan) error {
 	w.quotas(v.quotas)
 	w.folded(v.notices, "Notices: ")
 	w.folded(v.preexisting, "Preexisting, so failing nothing: ")
-	w.paragraph(faint, append(v.footprint, v.releases, capitalised(join(" · ", slices.Concat(unexamined(p.Unexamined), resolved(p.Resolved))...))))
+	w.paragraph(faint, append(v.footprint, v.releases, capitalised(join(" · ", slices.Concat(unexamined(p.Unexamined), workloadsChecked(p.Workloads), resolved(p.Resolved))...))))
 	if w.lines > screenful {
 		w.heading(v.verdict.tone.style(green), summary)
 	}

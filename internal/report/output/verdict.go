@@ -73,6 +73,7 @@ func (v *verdict) weighChange(p *plan.Plan, problems []string) {
 	resources := p.Touched()
 	v.setHeadline(p, "GKE plan: ", countActions(resources), "no changes")
 	disrupted := countDisruptions(resources)
+	v.alarm(caution, strandedAlarm(p.Findings)...)
 	v.alarm(caution, disrupted.alarms()...)
 	v.alarm(caution, problems...)
 	if slices.ContainsFunc(resources, func(r *plan.Resource) bool { return resourceTone(r) > calm }) {

@@ -44,7 +44,7 @@ func newView(p *plan.Plan, everything bool) *view {
 		advice:      advise(p, fresh),
 		requests:    requestsOf(resources, names),
 		releases:    releaseLine(p.Releases),
-		basis:       slices.Concat(comparison(p), unexamined(p.Unexamined), resolved(p.Resolved)),
+		basis:       slices.Concat(comparison(p), unexamined(p.Unexamined), workloadsChecked(p.Workloads), resolved(p.Resolved)),
 	}
 	v.findings = groupFindings(fresh, names, everything)
 	if p.IsLint() {

@@ -82,7 +82,7 @@ func (r *renderer) Units(revision *unit.Revision) []*unit.Unit {
 		units = append(units, &unit.Unit{
 			Name: p.name, Dir: cmp.Or(p.head, p.base).dir, Rank: d.rank, Format: d.format, FoundBy: d.foundBy, Settings: d.settings,
 			Inputs: d.knownInputs(), MayRead: d.mayRead, RecordsReads: true, Hints: d.hints,
-			Declaration: d.declaration(), DeclaredIn: d.declaredIn(), Render: render,
+			Declaration: d.declaration(), DeclaredIn: d.declaredIn(), Render: render, Installs: d.installs,
 		})
 	}
 	return units
@@ -106,12 +106,7 @@ func (d *deployment) mayRead(name string) bool {
 
 // evaluate starts afresh. next is the head's evaluation, where this is the base.
 func (d *deployment) evaluate(session *module.Session, installDir string, next *module.Evaluation) rendering {
-	root := d.root
-	var fault *tfconfig.Fault
-	if d.prepare != nil {
-		root, fault = d.prepare(session)
-	}
-	root.InstallDir, root.Project = installDir, d.settings.Over(d.Config.SettingsFor(d.dir)).Project
+	root, fault := d.prepared(session, installDir)
 	result := rendering{Rendered: &unit.Rendered{Module: &tfconfig.Config{Fault: fault}}}
 	if fault == nil {
 		result.evaluation = d.loader.Start(session, root, next)
@@ -119,6 +114,24 @@ func (d *deployment) evaluate(session *module.Session, installDir string, next *
 	}
 	result.Inputs = slices.Sorted(maps.Keys(session.Disk.Read))
 	return result
+}
+
+func (d *deployment) prepared(session *module.Session, installDir string) (root module.Root, fault *tfconfig.Fault) {
+	root = d.root
+	if d.prepare != nil {
+		root, fault = d.prepare(session)
+	}
+	root.InstallDir, root.Project = installDir, d.settings.Over(d.Config.SettingsFor(d.dir)).Project
+	return root, fault
+}
+
+func (d *deployment) installs() (installs []tfconfig.Install, read []string) {
+	session := d.newSession()
+	root, fault := d.prepared(session, d.dir)
+	if fault == nil {
+		installs = d.loader.Start(session, root, nil).Installs()
+	}
+	return installs, slices.Sorted(maps.Keys(session.Disk.Read))
 }
 
 func (d *deployment) newSession() *module.Session { return d.loader.NewSession(d.Tree) }

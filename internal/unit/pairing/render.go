@@ -51,7 +51,7 @@ func Render(c *unit.Comparison, found Found, narrow bool) *Paired {
 	p.render(func(m *match) bool {
 		mayBeGKE := m.isTerraform || m.holds.Any(krm.GKE) || m.unit().Rank == unit.Remaining
 		mayChangeGKE := mayBeGKE || m.holds.Any(krm.Context) || m.unit().Elsewhere || p.hasUnseenInput(m)
-		return mayBeGKE && (!narrow || len(c.Sharing) > 0) || mayChangeGKE && m.touched
+		return mayBeGKE && (!narrow || c.Also.Units) || mayChangeGKE && m.touched
 	})
 	lacking := p.lackingContext()
 	p.render(func(m *match) bool { return m.holds.Any(lacking) })

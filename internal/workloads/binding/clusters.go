@@ -28,12 +28,13 @@ func (c *Cluster) Address() gke.Address { return c.Parts[0].Address }
 type Clusters struct {
 	byName map[string][]*Cluster
 	// only is the one cluster that there is, or nil.
-	only *Cluster
+	only   *Cluster
+	areAll bool
 }
 
 // NewClusters joins the declarations of each cluster. areAll is false where some files were left unread.
 func NewClusters(declarations []Declaration, areAll bool) *Clusters {
-	c := &Clusters{byName: map[string][]*Cluster{}}
+	c := &Clusters{byName: map[string][]*Cluster{}, areAll: areAll}
 	var all []*Cluster
 	for _, clustersFirst := range []bool{true, false} {
 		for _, d := range declarations {

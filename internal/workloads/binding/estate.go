@@ -16,6 +16,7 @@ import (
 type Estate struct {
 	*Clusters
 	base, head bound
+	unbound    int
 }
 
 // bound is the sources of one revision.
@@ -28,7 +29,11 @@ type bound struct {
 
 // Bind binds the sources to the declared clusters.
 func (s *Sources) Bind(clusters *Clusters) *Estate {
-	return &Estate{Clusters: clusters, base: bindAll(s.Base, clusters), head: bindAll(s.Head, clusters)}
+	e := &Estate{Clusters: clusters, base: bindAll(s.Base, clusters), head: bindAll(s.Head, clusters)}
+	if clusters.areAll {
+		e.unbound = e.head.countUnbound()
+	}
+	return e
 }
 
 func bindAll(r Revision, clusters *Clusters) bound {
@@ -110,10 +115,12 @@ func (b *bound) objectsOn(cluster *Cluster, s *Source, guessed map[*krm.Object]b
 	return objects
 }
 
-// Unbound counts the head's sources that may run on any cluster.
-func (e *Estate) Unbound() int {
+// Unbound counts the head's sources that may run on any cluster. It is 0 unless all the clusters were read.
+func (e *Estate) Unbound() int { return e.unbound }
+
+func (b *bound) countUnbound() int {
 	count := 0
-	for s, binding := range e.head.bindings {
+	for s, binding := range b.bindings {
 		if len(binding.Clusters) == 0 && !binding.IsElsewhere && !s.Directs {
 			count++
 		}

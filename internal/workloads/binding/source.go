@@ -28,6 +28,13 @@ type Source struct {
 	Read func() Content
 }
 
+// GoesWith reports whether two sources say the same of their cluster.
+func (s *Source) GoesWith(other *Source) bool {
+	own, theirs := s.Destination, other.Destination
+	sameDestination := slices.Equal(own.Names, theirs.Names) && own.Server == theirs.Server && slices.Equal(own.Folders, theirs.Folders)
+	return sameDestination && s.Configured == other.Configured && s.Dir == other.Dir
+}
+
 // Content is what a source applies.
 type Content struct {
 	Objects []*krm.Object
@@ -78,9 +85,5 @@ func mayStrand(base, head *Source) bool {
 	if outline == workloads.Outline(nil) {
 		return false
 	}
-	if base == nil {
-		return true
-	}
-	staysPut := base.Configured == head.Configured && base.Dir == head.Dir && slices.Equal(base.Destination.Names, head.Destination.Names)
-	return !staysPut || base.Destination.Server != head.Destination.Server || outline != workloads.Outline(base.Read().Objects)
+	return base == nil || !base.GoesWith(head) || outline != workloads.Outline(base.Read().Objects)
 }

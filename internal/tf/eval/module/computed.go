@@ -61,6 +61,9 @@ func (r *resource) attribute(name string) cty.Value {
 		if result.IsNull() || isGoogles && isLeftToProvider(result) {
 			result = r.computed(name)
 		}
+		if r.scope.marksEndpoints && r.kind() == tfconfig.ClusterType && slices.Contains(endpointAttributes, name) {
+			return result.Mark(endpointOf{r})
+		}
 		if isSensitive(r.kind(), name) {
 			return result.Mark(value.Sensitive{})
 		}

@@ -107,6 +107,8 @@ type Evaluation struct {
 	// next is the same deployment at the head, where this is the base.
 	next    *Evaluation
 	watches []watch
+	// marksEndpoints is set where what is evaluated is Installs.
+	marksEndpoints bool
 	// tracing is held while origins are traced, which happens after the evaluation and beside other work.
 	tracing sync.Mutex
 }
