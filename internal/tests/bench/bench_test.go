@@ -92,16 +92,36 @@ func BenchmarkAgainstKubeconform(b *testing.B) {
 
 	all := fleet(fleetSize, 0)
 	dir := all.commit(b)
-	compare(b, "lint of the fleet", "1.0", 25, lintOf(b, dir), kubeconform(dir))
+	compare(b, "lint of the fleet", "1.15", 25, lintOf(b, dir), kubeconform(dir))
 	files{"README.md": "# Fleet\n"}.writeTo(b, dir)
-	compare(b, "plan, no GKE file edited", "0.25", 9, planOf(b, dir), kubeconform(dir))
+	compare(b, "plan, no GKE file edited", "0.2", 9, planOf(b, dir), kubeconform(dir))
 	all.edited("team-0/c00000/pool-0.yaml", "maxNodeCount: 3", "maxNodeCount: 4").writeTo(b, dir)
-	compare(b, "plan, one pool edited", "0.4", 9, planOf(b, dir), kubeconform(dir))
+	compare(b, "plan, one pool edited", "0.25", 9, planOf(b, dir), kubeconform(dir))
+	files{"data/dashboards.json": largeJSON()}.writeTo(b, dir)
+	compare(b, "the same, and 6 MB of unrelated JSON", "none", 9, planOf(b, dir), kubeconform(dir))
+	if err := os.RemoveAll(filepath.Join(dir, "data")); err != nil {
+		b.Fatal(err)
+	}
 	fleet(fleetSize, fleetSize*poolsPerCluster).writeTo(b, dir)
-	compare(b, "plan, every pool edited", "none", 5, planOf(b, dir), kubeconform(dir))
+	compare(b, "plan, every pool edited", "2.5", 5, planOf(b, dir), kubeconform(dir))
 
 	small := fleet(1, 0).commit(b)
 	compare(b, "lint of one cluster", "none", 51, lintOf(b, small), kubeconform(small))
+
+	all = withWorkloads(fleet(fleetSize, 0))
+	dir = all.commit(b)
+	peer := kubeconform(dir)
+	peer.args = slices.Insert(peer.args, 1, "-ignore-missing-schemas")
+	const pool, workload = "team-0/c00000/pool-0.yaml", "team-0/c00000/apps/app-0.yaml"
+	for _, each := range []struct{ work, file, old, replacement string }{
+		{"with workloads: one pool edited", pool, "maxNodeCount: 3", "maxNodeCount: 4"},
+		{"with workloads: one selector edited", workload, "pool: c00000-p0", "pool: c00000-p9"},
+		{"with workloads: one image edited", workload, ":1.0", ":1.1"},
+	} {
+		all.edited(each.file, each.old, each.replacement).writeTo(b, dir)
+		compare(b, each.work, "0.25", 5, planOf(b, dir), peer)
+		files{each.file: all[each.file]}.writeTo(b, dir)
+	}
 }
 
 func BenchmarkAgainstLint(b *testing.B) {

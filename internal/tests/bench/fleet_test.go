@@ -3,7 +3,12 @@
 // Package bench times gkeplan against its peers and against itself, as whole processes. Run it with make bench.
 package bench
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"path"
+	"strings"
+)
 
 const header = `apiVersion: container.cnrm.cloud.google.com/v1beta1
 kind: %s
@@ -106,4 +111,62 @@ func fleet(clusters, editedPools int) files {
 		}
 	}
 	return all
+}
+
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: %[1]s
+  namespace: apps
+  labels:
+    app: %[1]s
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      app: %[1]s
+  template:
+    metadata:
+      labels:
+        app: %[1]s
+    spec:
+      serviceAccountName: %[1]s
+      nodeSelector:
+        pool: %[2]s
+      containers:
+      - name: app
+        image: example.com/%[1]s:1.0
+        ports:
+        - containerPort: 8080
+        env:
+        - name: LOG_LEVEL
+          value: info
+        resources:
+          requests:
+            cpu: 500m
+            memory: 1Gi
+        readinessProbe:
+          httpGet:
+            path: /ready
+            port: 8080
+`
+
+const workloadsPerCluster = 20
+
+// withWorkloads gives each cluster of a fleet its Deployments, each in a file of its own.
+func withWorkloads(fleet files) files {
+	all := maps.Clone(fleet)
+	for name := range fleet {
+		folder, isCluster := strings.CutSuffix(name, "/cluster.yaml")
+		for i := 0; isCluster && i < workloadsPerCluster; i++ {
+			app, pool := fmt.Sprint("app-", i), fmt.Sprintf("%s-p%d", path.Base(folder), i%poolsPerCluster)
+			all[folder+"/apps/"+app+".yaml"] = fmt.Sprintf(deployment, app, pool)
+		}
+	}
+	return all
+}
+
+func largeJSON() string {
+	const panel = `{"title": "Requests", "type": "graph", "targets": [{"expr": "sum(rate(requests_total[5m]))"}]}`
+	return `{"panels": [` + strings.Repeat(panel+",\n", 6_000_000/len(panel)) + panel + "]}\n"
 }

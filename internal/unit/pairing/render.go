@@ -98,7 +98,7 @@ func (p *Paired) render(wanted func(*match) bool) {
 		m.isRendered = true
 		if m.touched && m.unit().RecordsReads {
 			m.touched = p.SurelyDiffers(m.base.unit, m.head.unit) || slices.ContainsFunc(m.inputs(), p.Touches)
-			m.isRendered = m.touched || !p.narrow
+			m.isRendered = m.touched || !p.narrow || p.Also.Units
 		}
 		if !m.touched && m.base.unit != nil {
 			m.base.result, m.base.objects = m.head.result, m.head.objects
