@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
@@ -30,7 +31,7 @@ func (c *Cluster) Apply(request Request) (*Cluster, error) {
 		return nil, nil
 	}
 	next := *c
-	next.Pools = slices.Clone(c.Pools)
+	next.ownPools(request.RPC == CreateNodePool)
 	if err := next.change(request); err != nil {
 		return c, err
 	}
@@ -41,6 +42,21 @@ func (c *Cluster) Apply(request Request) (*Cluster, error) {
 		next.mirrorFirstPool()
 	}
 	return &next, nil
+}
+
+// ownPools makes the list of a cluster's copy one that may be changed. The first copy that only appends takes the
+// room behind the list instead, so that creating pools one by one does not copy them all each time.
+func (c *Cluster) ownPools(onlyAppends bool) {
+	length := int64(len(c.Pools))
+	if onlyAppends && len(c.Pools) < cap(c.Pools) && c.filled != nil && c.filled.CompareAndSwap(length, length+1) {
+		return
+	}
+	if !onlyAppends {
+		c.Pools, c.filled = slices.Clone(c.Pools), nil
+		return
+	}
+	c.Pools, c.filled = append(make([]*Pool, 0, 2*length+1), c.Pools...), &atomic.Int64{}
+	c.filled.Store(length + 1)
 }
 
 func (c *Cluster) change(request Request) error {

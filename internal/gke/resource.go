@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
@@ -101,6 +102,8 @@ type Cluster struct {
 	V1 bool
 	// places holds the index of each of the first pools, by name. It is never changed, so copies share it.
 	places map[string]int
+	// filled counts how much of the array behind Pools any copy uses. It may be nil.
+	filled *atomic.Int64
 }
 
 // Pool is a node pool at one moment.

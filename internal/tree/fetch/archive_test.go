@@ -2,10 +2,15 @@ package fetch_test
 
 import (
 	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ulikunitz/xz"
 )
 
 // noise is text that does not compress.
@@ -75,4 +80,16 @@ func TestLinksLeadOnlyWithinTheArchive(t *testing.T) {
 	if names, want := must(got.tree.List("gke")), []string{"chain.tf", "file.tf", "folder", "hard.tf"}; !slices.Equal(names, want) {
 		t.Errorf("the folder holds %q, want %q", names, want)
 	}
+}
+
+func TestATarArchiveMayBeCompressedWithXZ(t *testing.T) {
+	var compressed bytes.Buffer
+	writer := must(xz.NewWriter(&compressed))
+	must(io.Copy(writer, must(gzip.NewReader(strings.NewReader(tarball(files{"main.tf": "module"}))))))
+	if err := writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	s := newServer(t)
+	s.reply("/gke.tar.xz", compressed.String())
+	module(t, fetching(t, s), s.url+"/gke.tar.xz", "").wantFile(t, "main.tf", "module")
 }

@@ -3,6 +3,7 @@ package fetch_test
 import (
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gkeplan/gkeplan/internal/tree/fetch"
@@ -105,4 +106,35 @@ func TestAnOCIRegistryIsReadWithAnAnonymousToken(t *testing.T) {
 	chart(t, options, "oci://"+s.host+"/acme", "1.0.0").wantError(t, "does not match the digest")
 	chart(t, options, "oci://"+s.host+"/acme", "0.1.0").wantError(t, "not a Helm chart")
 	store.wantNoCredential(t)
+}
+
+func TestAChartIsPulledByDigestAndAnArtifactByAnyTag(t *testing.T) {
+	s := newServer(t)
+	serve := func(name, ref, mediaType, archive string) {
+		s.reply("/v2/acme/"+name+"/manifests/"+ref, fmt.Sprintf(`{"layers": [{"mediaType": %q, "digest": "sha256:%s"}]}`, mediaType, digest(archive)))
+		s.reply("/v2/acme/"+name+"/blobs/sha256:"+digest(archive), archive)
+	}
+	pinned := "sha256:" + digest("manifest")
+	serve("gke", pinned, "application/tar+gzip", chartArchive("1.0.0"))
+	serve("fleet", "stable", "application/vnd.oci.image.layer.v1.tar+gzip", tarball(files{"gke/pool.yaml": "pool"}))
+	options := fetching(t, s)
+	chart(t, options, "oci://"+s.host+"/acme", pinned).wantFile(t, "Chart.yaml", "1.0.0")
+	tree := must(fetch.Open(t.Context(), options).Artifact("oci://"+s.host+"/acme/fleet", "stable"))
+	if got := string(must(tree.Read("gke/pool.yaml"))); got != "pool" {
+		t.Errorf("the artifact holds %q", got)
+	}
+}
+
+func TestARepositorysQueryIsKeptAndAPassingFaultIsTriedAgain(t *testing.T) {
+	s := newServer(t)
+	var asked atomic.Int32
+	replies := map[string]string{"/charts/index.yaml": "entries: {gke: [{version: 1.0.0, urls: [gke.tgz]}]}", "/charts/gke.tgz": chartArchive("1.0.0")}
+	s.HandleFunc("/charts/", func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) == 1 || r.FormValue("channel") != "stable" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprint(w, replies[r.URL.Path])
+	})
+	chart(t, fetching(t, s), s.url+"/charts?channel=stable", "1.0.0").wantFile(t, "Chart.yaml", "1.0.0")
 }
