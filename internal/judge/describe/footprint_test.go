@@ -187,9 +187,10 @@ func TestPoliciesReadTheFootprint(t *testing.T) {
 `
 	base := cluster + pool("old", autoscaledN2)
 	for head, want := range map[string]string{
-		base + pool("a", "nodeCount: 1"):                                         "",
-		base + pool("a", autoscaledN2) + pool("b", autoscaledN2):                 "all size size",
-		cluster + pool("old", strings.Replace(autoscaledN2, "t: 5", "t: 12", 1)): "each",
+		base + pool("a", "nodeCount: 1, nodeConfig: {machineType: n2-standard-4}"): "",
+		base + pool("a", "nodeCount: 1"):                                           "each all", // its machines have no price
+		base + pool("a", autoscaledN2) + pool("b", autoscaledN2):                   "all size size",
+		cluster + pool("old", strings.Replace(autoscaledN2, "t: 5", "t: 12", 1)):   "each",
 	} {
 		p := change{base: base, head: head, config: policies}.withRoundPrices(t, "").plan(t)
 		var got []string

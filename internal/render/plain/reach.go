@@ -27,7 +27,7 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	for _, r := range c.Revisions() {
 		for _, name := range files[r] {
 			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
-			reached[name] = holdsMore || c.Touches(name) || mayShare(r.File(name), c.Also.Sharing)
+			reached[name] = holdsMore || c.Touches(name) || reached[name] || !r.IsBase && mayShare(r.File(name), c.Also.Sharing)
 		}
 	}
 	names := map[string]bool{}
@@ -59,7 +59,8 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 // mayShare reports whether a file may hold a pool in the project and region of one of the quotas.
 func mayShare(file *krm.File, quotas []plan.Quota) bool {
 	return slices.ContainsFunc(quotas, func(quota plan.Quota) bool {
-		count := func(word string) int { return bytes.Count(file.Text(), []byte(word)) }
+		text := file.Text()
+		count := func(word string) int { return bytes.Count(text, []byte(word)) }
 		inheritsProject := func() bool { return count("/project-id") < count("apiVersion") }
 		return count(quota.Region) > 0 && (count(quota.Project) > 0 || strings.HasPrefix(quota.Project, "{") || inheritsProject())
 	})
