@@ -176,7 +176,7 @@ func export(ctx context.Context, dir, commit string, files *contents) error {
 	if err != nil {
 		stop()
 	}
-	if command.Wait() != nil && err == nil {
+	if command.Wait() != nil && (err == nil || command.ProcessState.ExitCode() > 0) { // it failed, and was not stopped
 		return fmt.Errorf("the repository has no commit %s", commit)
 	}
 	return err
