@@ -72,7 +72,7 @@ var changeRules = []rulekit.Rule{
 		Check:       checkLastNodes,
 	},
 	{
-		Name: "upgrade-race", Severity: plan.Warning, StandsAlone: true, Kind: gke.PoolKind,
+		Name: ruleid.UpgradeRace.String(), Severity: plan.Warning, StandsAlone: true, Kind: gke.PoolKind,
 		Summary: "A pool's upgrade can reach GKE before its control plane's.",
 		Explanation: "Objects are reconciled in no order, and nodes may never be newer than the control plane. The pool's call " +
 			"fails until the control plane is done.",

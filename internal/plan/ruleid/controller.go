@@ -37,5 +37,6 @@ var (
 	UnknownField         = ID{"unknown-field"}
 	UnknownKind          = ID{"unknown-kind"}
 	UpdateLoop           = ID{"update-loop"}
+	UpgradeRace          = ID{"upgrade-race"}
 	WrongType            = ID{"wrong-type"}
 )

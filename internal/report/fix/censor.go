@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gkeplan/gkeplan/internal/controller/kcc"
+	"github.com/gkeplan/gkeplan/internal/edit"
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
@@ -27,11 +28,11 @@ type censored struct {
 func (f File) censor(data []byte) censored {
 	text := string(source.Text(data))
 	c := censored{lines: strings.Split(text, "\n"), withheld: map[int]bool{}}
-	d, err := parse(text)
+	d, err := edit.ParseYAML(text)
 	if f.isTemplate || err != nil { // only lines that hold one plain value are edited
 		for i, line := range c.lines {
 			c.withheld[i+1] = true
-			if single, err := parse(line); err == nil && !strings.Contains(line, "{{") {
+			if single, err := edit.ParseYAML(line); err == nil && !strings.Contains(line, "{{") {
 				c.lines[i] = f.censorDocument(single).lines[0]
 			}
 		}
@@ -51,9 +52,9 @@ type leaf struct {
 	withheld, hidden bool
 }
 
-func (f File) censorDocument(d *document) censored {
+func (f File) censorDocument(d *edit.YAML) censored {
 	var leaves []leaf
-	for _, root := range d.roots {
+	for _, root := range d.Roots {
 		isGKE := strings.HasPrefix(yamldoc.String(root, "apiVersion"), "container.cnrm.cloud.google.com/")
 		leaves = f.appendLeaves(leaves, root, "", func(field string, value *yaml.Node) bool {
 			return isGKE && value.Anchor == "" && secret.PlaceOf(field).IsOpen() && kcc.Reads(yamldoc.String(root, "kind"), field)
@@ -63,28 +64,28 @@ func (f File) censorDocument(d *document) censored {
 	var text strings.Builder
 	written := 0
 	for i, l := range leaves {
-		lastLine := len(d.lineStarts)
-		next := len(d.text)
+		lastLine := len(d.LineStarts)
+		next := len(d.Text)
 		if i+1 < len(leaves) { // what lies between may be a comment about it
-			lastLine, next = max(l.Line, leaves[i+1].Line-1), d.offset(leaves[i+1].Node)
+			lastLine, next = max(l.Line, leaves[i+1].Line-1), d.Offset(leaves[i+1].Node)
 		}
 		for line := l.Line; l.withheld && line <= lastLine; line++ {
 			c.withheld[line] = true
 		}
-		if start := d.start(l.Node); l.hidden && start >= written && start < next {
-			end, err := d.end(l.Node)
+		if start := d.Start(l.Node); l.hidden && start >= written && start < next {
+			end, err := d.End(l.Node)
 			shown := jsontree.SecretText
 			if err != nil { // it takes several lines
-				end = max(d.lineStart(next), start)
-				shown = f.keepEdited(d.text[start:end])
+				end = max(d.LineStart(next), start)
+				shown = f.keepEdited(d.Text[start:end])
 			} else {
-				shown += strings.Repeat("\n", strings.Count(d.text[start:end], "\n"))
+				shown += strings.Repeat("\n", strings.Count(d.Text[start:end], "\n"))
 			}
-			text.WriteString(d.text[written:start] + shown)
+			text.WriteString(d.Text[written:start] + shown)
 			written = end
 		}
 	}
-	c.lines = strings.Split(text.String()+d.text[written:], "\n")
+	c.lines = strings.Split(text.String()+d.Text[written:], "\n")
 	for i, line := range c.lines {
 		c.lines[i] = secret.InText(line)
 		c.withheld[i+1] = c.withheld[i+1] || c.lines[i] != line

@@ -12,9 +12,8 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/edit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -79,7 +78,7 @@ func Find(ctx context.Context, pair *source.Pair, cfg *config.Config, options ru
 		if !bytes.Equal(before, f.now.files[name]) {
 			f.Files = append(f.Files, File{
 				Path: pair.Head.Display(name), DiskPath: pair.DiskPath(name), Before: before, After: f.now.files[name],
-				isTemplate: isTemplate(name, string(source.Text(before))), shown: f.shown[name],
+				isTemplate: edit.IsTemplate(name, string(source.Text(before))), shown: f.shown[name],
 			})
 		}
 	}
@@ -113,7 +112,7 @@ type fixer struct {
 	shown map[string][]string
 	// start is the state at the start of the round, to which all its splices refer; now adds accepted.
 	start, now *state
-	accepted   []*edit
+	accepted   []*proposal
 }
 
 func (f *fixer) skip(finding plan.Finding, reason string) {
@@ -121,11 +120,11 @@ func (f *fixer) skip(finding plan.Finding, reason string) {
 }
 
 // nextRound returns edits that touch neither the same resource nor the same bytes.
-func (f *fixer) nextRound() []*edit {
+func (f *fixer) nextRound() []*proposal {
 	f.start = f.now
-	proposer := &proposer{f.pair.Edited(f.now.files), map[string]string{}, map[string]*document{}}
-	var edits []*edit
-	busy, taken := map[resourceKey]bool{}, map[string][]splice{}
+	proposer := &proposer{f.pair.Edited(f.now.files), map[string]string{}, map[string]*edit.YAML{}}
+	var edits []*proposal
+	busy, taken := map[resourceKey]bool{}, map[string][]edit.Splice{}
 	for _, finding := range f.now.plan.Findings {
 		resource := resourceKey{finding.Unit, finding.Resource}
 		o := f.now.objects[resource]
@@ -134,7 +133,7 @@ func (f *fixer) nextRound() []*edit {
 			continue
 		}
 		e, err := proposer.propose(finding, o)
-		if err == nil && overlap(e.splices, taken[e.name]) {
+		if err == nil && edit.Overlap(e.splices, taken[e.name]) {
 			continue
 		}
 		f.tried[keyOf(finding)] = true
@@ -147,14 +146,8 @@ func (f *fixer) nextRound() []*edit {
 	return edits
 }
 
-func overlap(some, others []splice) bool {
-	return slices.ContainsFunc(some, func(a splice) bool {
-		return slices.ContainsFunc(others, func(b splice) bool { return a.start <= b.end && b.start <= a.end })
-	})
-}
-
 // try accepts the edits that do no harm, halving the list to find those that harm another resource.
-func (f *fixer) try(edits []*edit) error {
+func (f *fixer) try(edits []*proposal) error {
 	if len(edits) == 0 {
 		return nil
 	}
@@ -170,7 +163,7 @@ func (f *fixer) try(edits []*edit) error {
 	if reader := f.otherReader(next); reader != "" {
 		harms[resourceKey{"", reader}] = "it reads the value too, and would change with it"
 	}
-	sound := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool {
+	sound := slices.DeleteFunc(slices.Clone(edits), func(e *proposal) bool {
 		reason := harms[resourceKey{e.finding.Unit, e.finding.Resource}]
 		if reason == "" && next.findings[keyOf(e.finding)] {
 			reason = "the edit does not mend it, because something else gives the value"
@@ -201,8 +194,8 @@ func (f *fixer) try(edits []*edit) error {
 }
 
 // apply returns every edited file, with this round's edits added, in its own encoding.
-func (f *fixer) apply(edits []*edit) (map[string][]byte, error) {
-	byFile := map[string][]splice{}
+func (f *fixer) apply(edits []*proposal) (map[string][]byte, error) {
+	byFile := map[string][]edit.Splice{}
 	for _, e := range edits {
 		byFile[e.name] = append(byFile[e.name], e.splices...)
 	}
@@ -212,27 +205,9 @@ func (f *fixer) apply(edits []*edit) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		text := slices.Clone(source.Text(data))
-		slices.SortFunc(splices, func(a, b splice) int { return b.start - a.start })
-		for _, s := range splices {
-			text = slices.Replace(text, s.start, s.end, []byte(s.text)...)
-		}
-		if files[name], err = encodeLike(data, text); err != nil {
+		if files[name], err = edit.File(name, data, splices); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
-}
-
-// encodeLike undoes source.Text.
-func encodeLike(original, text []byte) ([]byte, error) {
-	switch {
-	case bytes.HasPrefix(original, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
-	case bytes.HasPrefix(original, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(text)
-	case bytes.HasPrefix(original, []byte("\xef\xbb\xbf")):
-		return unicode.UTF8BOM.NewEncoder().Bytes(text)
-	}
-	return text, nil
 }

@@ -2,7 +2,6 @@ package fix
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -105,26 +104,6 @@ func unpack(text, dir string) files {
 		}
 	}
 	return unpacked
-}
-
-func TestATemplateIsEditedOnlyOnAPlainLine(t *testing.T) {
-	const template = "{{- if .Values.on }}\nmode: routes # why\nlist:\n- 'routes'\nmode: {{ .Values.mode | default \"routes\" }}\nmode: other\n{{- end }}\n"
-	for line, want := range map[int]string{2: "mode: ROUTES # why", 4: "- 'ROUTES'", 1: "", 5: "", 6: "", 99: ""} {
-		splices, err := inTemplate(template, line, &plan.Fix{Value: "ROUTES"}, "routes")
-		if want == "" {
-			if !errors.Is(err, errTemplate) {
-				t.Errorf("line %d: got %v, %v", line, splices, err)
-			}
-			continue
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		edited := template[:splices[0].start] + splices[0].text + template[splices[0].end:]
-		if got := strings.Split(edited, "\n")[line-1]; got != want {
-			t.Errorf("line %d is %q", line, got)
-		}
-	}
 }
 
 func TestAChartIsMendedWhereTheValueIsWritten(t *testing.T) {

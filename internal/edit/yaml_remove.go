@@ -1,4 +1,4 @@
-package fix
+package edit
 
 import (
 	"cmp"
@@ -8,22 +8,22 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// remove deletes an entry. The comments in and beside it stay, each on a line of its own.
-func (d *document) remove(e entry) ([]splice, error) {
-	end, err := d.end(e.value)
+// Remove deletes an entry. The comments in and beside it stay, each on a line of its own.
+func (d *YAML) Remove(e Entry) ([]Splice, error) {
+	end, err := d.End(e.Value)
 	if err != nil {
 		return nil, err
 	}
 	start := d.entryStart(e)
-	sharesLine := strings.TrimSpace(d.text[d.lineStart(start):start]) != ""
+	sharesLine := strings.TrimSpace(d.Text[d.LineStart(start):start]) != ""
 	// The first key of a list item stands behind the dash, where the next key must move up.
-	followsDash := sharesLine && e.key != nil
+	followsDash := sharesLine && e.Key != nil
 	isOnlyEntry := e.isFirst() && e.isLast()
 	switch {
 	case !e.isLast() && (isFlow(e.parent) || followsDash):
-		return d.cut(e, start, d.offset(e.parent.Content[e.index+1]))
+		return d.cut(e, start, d.Offset(e.parent.Content[e.index+1]))
 	case isFlow(e.parent) && !e.isFirst():
-		previous, err := d.end(e.parent.Content[e.index-e.width()])
+		previous, err := d.End(e.parent.Content[e.index-e.width()])
 		if err != nil {
 			return nil, err
 		}
@@ -31,76 +31,76 @@ func (d *document) remove(e entry) ([]splice, error) {
 	case isFlow(e.parent):
 		return d.cut(e, start, end)
 	case sharesLine, isOnlyEntry && e.owner == nil:
-		return nil, errShape
+		return nil, ErrShape
 	}
 	lines, err := d.removeLines(e, start, end)
 	if err != nil || !isOnlyEntry {
-		return []splice{lines}, err
+		return []Splice{lines}, err
 	}
 	// The block would otherwise become null.
-	colon, err := d.after(d.offset(e.owner)+len(e.owner.Value), ":")
+	colon, err := d.after(d.Offset(e.owner)+len(e.owner.Value), ":")
 	empty := map[yaml.Kind]string{yaml.MappingNode: " {}", yaml.SequenceNode: " []"}[e.parent.Kind]
-	return []splice{lines, {colon, colon, empty}}, err
+	return []Splice{lines, {colon, colon, empty}}, err
 }
 
 // width is how many of its parent's nodes an entry takes.
-func (e entry) width() int {
-	if e.key == nil {
+func (e Entry) width() int {
+	if e.Key == nil {
 		return 1
 	}
 	return 2
 }
 
-func (e entry) isFirst() bool { return e.index < e.width() }
+func (e Entry) isFirst() bool { return e.index < e.width() }
 
-func (e entry) isLast() bool { return e.index == len(e.parent.Content)-1 }
+func (e Entry) isLast() bool { return e.index == len(e.parent.Content)-1 }
 
-func (d *document) entryStart(e entry) int {
+func (d *YAML) entryStart(e Entry) int {
 	switch {
-	case e.key != nil:
-		return d.offset(e.key)
+	case e.Key != nil:
+		return d.Offset(e.Key)
 	case isFlow(e.parent):
-		return d.offset(e.value)
+		return d.Offset(e.Value)
 	}
-	return strings.LastIndexByte(d.text[:d.offset(e.value)], '-')
+	return strings.LastIndexByte(d.Text[:d.Offset(e.Value)], '-')
 }
 
 // cut removes a stretch that holds an entry. What follows it keeps its column if comments remain.
-func (d *document) cut(e entry, start, end int) ([]splice, error) {
+func (d *YAML) cut(e Entry, start, end int) ([]Splice, error) {
 	comments, err := d.commentsIn(e, start, end)
 	text := d.commentLines(comments, end)
-	if text != "" && !strings.ContainsRune(" \t\n", rune(d.text[start-1])) {
+	if text != "" && !strings.ContainsRune(" \t\n", rune(d.Text[start-1])) {
 		text = " " + text
 	}
-	return []splice{{start, end, text}}, err
+	return []Splice{{start, end, text}}, err
 }
 
-func (d *document) removeLines(e entry, start, end int) (splice, error) {
+func (d *YAML) removeLines(e Entry, start, end int) (Splice, error) {
 	lineEnd := d.lineEnd(end)
 	comments, err := d.commentsIn(e, start, lineEnd)
 	switch {
 	case len(comments) > 0:
-		return splice{start, lineEnd, strings.TrimRight(d.commentLines(comments, start), " \r\n")}, err
-	case lineEnd == len(d.text):
-		return splice{max(d.lineStart(start)-len(d.newline()), 0), lineEnd, ""}, err
+		return Splice{start, lineEnd, strings.TrimRight(d.commentLines(comments, start), " \r\n")}, err
+	case lineEnd == len(d.Text):
+		return Splice{max(d.LineStart(start)-len(Newline(d.Text)), 0), lineEnd, ""}, err
 	}
-	return splice{d.lineStart(start), lineEnd + strings.IndexByte(d.text[lineEnd:], '\n') + 1, ""}, err
+	return Splice{d.LineStart(start), lineEnd + strings.IndexByte(d.Text[lineEnd:], '\n') + 1, ""}, err
 }
 
 // commentLines ends each comment with a new line, indented to the column of an offset.
-func (d *document) commentLines(comments []string, at int) string {
-	indent := strings.Repeat(" ", utf8.RuneCountInString(d.text[d.lineStart(at):at]))
+func (d *YAML) commentLines(comments []string, at int) string {
+	indent := strings.Repeat(" ", utf8.RuneCountInString(d.Text[d.LineStart(at):at]))
 	var text strings.Builder
 	for _, comment := range comments {
-		text.WriteString(comment + d.newline() + indent)
+		text.WriteString(comment + Newline(d.Text) + indent)
 	}
 	return text.String()
 }
 
 // commentsIn returns the comments in a stretch that holds no scalars but an entry's. A setter's goes with its field.
-func (d *document) commentsIn(e entry, start, end int) ([]string, error) {
+func (d *YAML) commentsIn(e Entry, start, end int) ([]string, error) {
 	scalarEnds := map[int]int{}
-	if err := cmp.Or(d.findScalars(e.key, scalarEnds), d.findScalars(e.value, scalarEnds)); err != nil {
+	if err := cmp.Or(d.findScalars(e.Key, scalarEnds), d.findScalars(e.Value, scalarEnds)); err != nil {
 		return nil, err
 	}
 	var comments []string
@@ -108,8 +108,8 @@ func (d *document) commentsIn(e entry, start, end int) ([]string, error) {
 		switch {
 		case scalarEnds[at] > at:
 			at = scalarEnds[at]
-		case d.text[at] == '#':
-			comment := d.text[at:d.lineEnd(at)]
+		case d.Text[at] == '#':
+			comment := d.Text[at:d.lineEnd(at)]
 			if !strings.HasPrefix(comment, "# kpt-set:") {
 				comments = append(comments, comment)
 			}
@@ -122,12 +122,12 @@ func (d *document) commentsIn(e entry, start, end int) ([]string, error) {
 }
 
 // findScalars records where each scalar at or below a node ends, by where it starts.
-func (d *document) findScalars(node *yaml.Node, ends map[int]int) (err error) {
+func (d *YAML) findScalars(node *yaml.Node, ends map[int]int) (err error) {
 	if node == nil {
 		return nil
 	}
 	if node.Kind == yaml.ScalarNode {
-		ends[d.start(node)], err = d.end(node)
+		ends[d.Start(node)], err = d.End(node)
 	}
 	for _, child := range node.Content {
 		err = cmp.Or(err, d.findScalars(child, ends))

@@ -1,7 +1,6 @@
-package fix
+package edit
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -10,14 +9,14 @@ import (
 )
 
 func TestEditsKeepEveryOtherByte(t *testing.T) {
-	replace := func(value any) func(*document, entry) ([]splice, error) {
-		return func(d *document, e entry) ([]splice, error) { return d.replace(e.value, value) }
+	replace := func(value any) func(*YAML, Entry) ([]Splice, error) {
+		return func(d *YAML, e Entry) ([]Splice, error) { return d.Replace(e.Value, value) }
 	}
-	remove := (*document).remove
-	add := func(d *document, e entry) ([]splice, error) { return d.add(e.value, jsontree.Object{"k": "true"}) }
+	remove := (*YAML).Remove
+	add := func(d *YAML, e Entry) ([]Splice, error) { return d.Add(e.Value, jsontree.Object{"k": "true"}) }
 	for _, c := range []struct {
 		before, field string
-		edit          func(*document, entry) ([]splice, error)
+		edit          func(*YAML, Entry) ([]Splice, error)
 		after         string
 	}{
 		{"a:   x   # why\n", "a", replace("Y_Z"), "a:   Y_Z   # why\n"},
@@ -47,19 +46,15 @@ func TestEditsKeepEveryOtherByte(t *testing.T) {
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			before, want := strings.ReplaceAll(c.before, "\n", newline), strings.ReplaceAll(c.after, "\n", newline)
-			d, err := parse(before)
+			d, err := ParseYAML(before)
 			if err != nil {
 				t.Fatal(err)
 			}
-			_, spots, _ := yamldoc.NewConverter(0).Convert(d.roots[0])
+			_, spots, _ := yamldoc.NewConverter(0).Convert(d.Roots[0])
 			line, column, _ := spots.Find(c.field)
-			found, _ := d.entryAt(line, column, strings.HasSuffix(c.field, "]"))
+			found, _ := d.EntryAt(line, column, strings.HasSuffix(c.field, "]"))
 			splices, err := c.edit(d, found)
-			slices.SortFunc(splices, func(a, b splice) int { return b.start - a.start })
-			got := before
-			for _, s := range splices {
-				got = got[:s.start] + s.text + got[s.end:]
-			}
+			got := Apply(before, splices)
 			if err != nil || got != want {
 				t.Errorf("%q at %s: got %q, %v; want %q", before, c.field, got, err, want)
 			}
