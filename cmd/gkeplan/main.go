@@ -103,6 +103,7 @@ func newRootCommand() *cobra.Command {
 		newLintCommand(),
 		newUnitsCommand(),
 		newFixCommand(),
+		newMigrateCommand(),
 		newFnCommand(),
 		newSnapshotCommand(),
 		newCommentCommand(),

@@ -108,3 +108,12 @@ func quotaLines(quotas []plan.Quota) []phrase {
 	}
 	return lines
 }
+
+// QuotaLines says in Markdown what is needed of each quota.
+func QuotaLines(quotas []plan.Quota) []string {
+	var lines []string
+	for _, line := range quotaLines(quotas) {
+		lines = append(lines, prose(line.String()))
+	}
+	return lines
+}

@@ -125,3 +125,6 @@ func tableRow(cells ...string) string {
 	}
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
+
+// Prose is prose, for Markdown that another package writes.
+func Prose(text string) string { return prose(text) }

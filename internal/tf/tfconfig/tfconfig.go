@@ -152,3 +152,15 @@ type Fault struct {
 	// IsCertain means that every Terraform refuses it, so that it is no limit of gkeplan's.
 	IsCertain bool
 }
+
+// LiteralOf returns where the value at a path is written as it is, and false if it is computed.
+func (r *Resource) LiteralOf(path string) (plan.Position, bool) {
+	if r.Origins != nil {
+		for _, origin := range r.Origins(path) {
+			if origin.Verbatim {
+				return origin.Position, true
+			}
+		}
+	}
+	return plan.Position{}, false
+}
