@@ -83,6 +83,9 @@ func (s *Interests) Asking(kinds []*Interest, marks ...*Interest) *Interests {
 	return wider
 }
 
+// IsAsking reports whether Asking made the interests.
+func (s *Interests) IsAsking() bool { return s.asked != 0 }
+
 // KeepingLocalConfig returns the interests as they are under a tool that knows no LocalConfig, such as Helm.
 func (s *Interests) KeepingLocalConfig() *Interests {
 	return &Interests{all: s.all, keepsLocalConfig: true, asked: s.asked}

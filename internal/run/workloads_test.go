@@ -89,12 +89,19 @@ func TestEvidenceThatBindsAWorkload(t *testing.T) {
 		files files
 		want  string
 	}{
-		"the only cluster":        {files{"k8s/shop.yaml": webShop}, "info"},
-		"one of two clusters":     {files{"k8s/shop.yaml": webShop, "other/gke.tf": strings.ReplaceAll(heronCluster, "heron", "egret")}, ""},
-		"a name that two have":    {files{"heron/shop.yaml": webShop, "other/gke.tf": strings.ReplaceAll(heronCluster, "otter", "mink")}, ""},
-		"the config":              {files{"k8s/shop.yaml": webShop, ".gkeplan.yaml": config + "units: [{path: k8s, cluster: heron}]"}, "warning"},
-		"the config over a name":  {files{"heron/shop.yaml": webShop, ".gkeplan.yaml": config + "units: [{path: heron, cluster: egret}]"}, ""},
-		"an environment":          {helmfile("gke_otter_europe-west4-a_heron"), "warning"},
+		"the only cluster":       {files{"k8s/shop.yaml": webShop}, "info"},
+		"one of two clusters":    {files{"k8s/shop.yaml": webShop, "other/gke.tf": strings.ReplaceAll(heronCluster, "heron", "egret")}, ""},
+		"a name that two have":   {files{"heron/shop.yaml": webShop, "other/gke.tf": strings.ReplaceAll(heronCluster, "otter", "mink")}, ""},
+		"the config":             {files{"k8s/shop.yaml": webShop, ".gkeplan.yaml": config + "units: [{path: k8s, cluster: heron}]"}, "warning"},
+		"the config over a name": {files{"heron/shop.yaml": webShop, ".gkeplan.yaml": config + "units: [{path: heron, cluster: egret}]"}, ""},
+		"an environment":         {helmfile("gke_otter_europe-west4-a_heron"), "warning"},
+		"a file that values read": {beside(helmfile("heron"), files{
+			"helmfile.yaml":          "releases: [{name: shop, chart: ./chart, kubeContext: heron, values: [env/values.yaml.gotmpl]}]\n",
+			"env/values.yaml.gotmpl": `team: {{ readFile "team.txt" }}`, "env/team.txt": "web",
+		}), "warning"},
+		"a chart that looks for its operator": {beside(helmfile("heron"), files{
+			"chart/templates/check.yaml": `{{ if not (lookup "apps/v1" "Deployment" "" "").absent }}{{ fail "no operator" }}{{ end }}`,
+		}), "warning"},
 		"another project":         {helmfile("gke_mink_europe-west4-a_heron"), ""},
 		"a chart's bare defaults": {chart, ""},
 		"a values file":           {beside(chart, files{"chart/values-heron.yaml": "team: web\n"}), "warning"},

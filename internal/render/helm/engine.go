@@ -33,6 +33,8 @@ type installation struct {
 	release Release
 	// ownDefaults means that the chart's values.yaml counts.
 	ownDefaults bool
+	// trustsLookup means that fail does nothing once a template has looked into the cluster.
+	trustsLookup bool
 	// fetched holds the dependencies that came from the cache, and absent why others did not.
 	fetched map[*helmchart.Dependency]*chart
 	absent  map[*helmchart.Dependency]error
@@ -154,6 +156,9 @@ func (t *trial) execute(loaded *helmchart.Chart, given jsontree.Object) error {
 	scope["Values"] = common.Values(seen)
 	funcs := t.guard.Funcs()
 	funcs["lookup"] = t.lookup
+	if t.trustsLookup {
+		funcs["fail"] = t.failUnlessLookedUp
+	}
 	funcs[sourceFunction] = func(index int, name string) string {
 		t.sources[name] = t.templates[index]
 		return ""

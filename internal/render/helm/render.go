@@ -26,6 +26,11 @@ func (in *installation) render() *unit.Rendered {
 	if first.broken != nil && first.usedFound { // the templates count on finding something
 		first = (&trial{installation: in, found: 1}).run()
 	}
+	// A chart may fail unless it finds its operator. That must not hide its workloads, as it would a cluster's fault.
+	if first.broken != nil && first.usedFound && in.interests().IsAsking() {
+		in.trustsLookup = true
+		first = (&trial{installation: in}).run()
+	}
 	result := &unit.Rendered{Skipped: first.skipped, Broken: first.broken}
 	if result.Broken == nil {
 		result.Objects, result.Broken = first.objects()

@@ -3,6 +3,7 @@ package helm
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -36,6 +37,13 @@ func (t *trial) lookup(apiVersion, kind, namespace, name string) (map[string]any
 		return jsontree.Object{"items": []any{object}}, nil
 	}
 	return object, nil
+}
+
+func (t *trial) failUnlessLookedUp(message string) (string, error) {
+	if t.usedFound {
+		return "", nil
+	}
+	return "", errors.New(message)
 }
 
 var word = lazyregexp.New(`\.(\w+)|"([\w./-]+)"`)

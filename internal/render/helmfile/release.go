@@ -75,7 +75,7 @@ func (s *state) completed(release jsontree.Object) jsontree.Object {
 		if !isText {
 			return leaf
 		}
-		output, err := s.execute(text, filled)
+		output, err := s.execute(s.name, text, filled)
 		if err != nil {
 			return leaf // it may be meant for the chart's own tpl
 		}
@@ -223,7 +223,7 @@ func (s *state) valuesFile(name string, e entry) (*helm.Values, string) {
 		return helm.File(r, name), ""
 	}
 	s.inputs = append(s.inputs, name)
-	text, err := s.execute(string(r.File(name).Text()), e.value)
+	text, err := s.execute(name, string(r.File(name).Text()), e.value)
 	if err != nil {
 		line, cause := gotemplate.Cause(err)
 		s.giveUp(name, line, cause)

@@ -89,7 +89,7 @@ func (s *state) read(name string, depth int) {
 		return
 	}
 	for _, p := range partsOf(s.revision, name) {
-		for _, document := range s.parse(name, p) {
+		for _, document := range s.parse(name, s.name, p) {
 			s.take(jsontree.Child(document.Value, ""), depth, func(field string) plan.Position {
 				line, column, _ := document.Spots.Find(field)
 				return s.revision.Position(name, p.offset+line, column)
@@ -99,11 +99,11 @@ func (s *state) read(name string, depth int) {
 }
 
 // parse reads a part of a file. It is a template if its name says so, or, as before helmfile 1.0, if it is no YAML
-// as it stands.
-func (s *state) parse(name string, p *part) []yamldoc.Tree {
+// as it stands. It then reads files as if it were the file readsFrom.
+func (s *state) parse(name, readsFrom string, p *part) []yamldoc.Tree {
 	documents, err := p.asWritten()
 	if p.hasActions && (err != nil || strings.HasSuffix(name, ".gotmpl")) {
-		rendered, failure := s.execute(p.text, nil)
+		rendered, failure := s.execute(readsFrom, p.text, nil)
 		if failure != nil {
 			line, cause := gotemplate.Cause(failure)
 			s.giveUp(name, p.offset+line, cause)
@@ -166,7 +166,7 @@ func (s *state) layered(items []any) jsontree.Object {
 		}
 		for _, name := range s.matching(jsontree.String(item, "")) {
 			s.inputs = append(s.inputs, name)
-			for _, document := range s.parse(name, wholeFile(s.revision, name)) {
+			for _, document := range s.parse(name, name, wholeFile(s.revision, name)) {
 				merged = loader.MergeMaps(merged, jsontree.Child(document.Value, ""))
 			}
 		}

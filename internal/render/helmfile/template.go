@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"text/template"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -13,8 +14,9 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
-// execute runs one of helmfile's templates. release is nil outside a release.
-func (s *state) execute(text string, release jsontree.Object) (string, error) {
+// execute runs one of helmfile's templates. It reads other files from the folder of the one that is named. release is nil
+// outside a release.
+func (s *state) execute(name, text string, release jsontree.Object) (string, error) {
 	values := jsontree.Clone(s.values)
 	if values == nil {
 		values = jsontree.Object{}
@@ -32,14 +34,14 @@ func (s *state) execute(text string, release jsontree.Object) (string, error) {
 		s.branching = append(s.branching, text)
 	}
 	guard := gotemplate.NewGuard(s.revision.Comparison.Budget(), 0)
-	output, err := guard.Execute(text, data, s.funcs(), "error")
+	output, err := guard.Execute(text, data, s.funcs(path.Dir(name)), "error")
 	if err == nil && guard.UsedChance {
 		err = errors.New("it uses a random value or the clock")
 	}
 	return output, err
 }
 
-func (s *state) funcs() template.FuncMap {
+func (s *state) funcs(dir string) template.FuncMap {
 	// What the shell would give is a placeholder, and so unknown.
 	variable := func(name string) string { return "${" + name + "}" }
 	return template.FuncMap{
@@ -52,13 +54,13 @@ func (s *state) funcs() template.FuncMap {
 			return value, nil
 		},
 		"readFile": func(relative string) (string, error) {
-			s.inputs = append(s.inputs, s.path(relative))
-			data, err := s.revision.Read(s.path(relative))
+			s.inputs = append(s.inputs, path.Join(dir, relative))
+			data, err := s.revision.Read(path.Join(dir, relative))
 			return string(yamldoc.Text(data)), err
 		},
 		"isFile": func(relative string) bool {
-			s.inputs = append(s.inputs, s.path(relative))
-			return s.revision.IsFile(s.path(relative))
+			s.inputs = append(s.inputs, path.Join(dir, relative))
+			return s.revision.IsFile(path.Join(dir, relative))
 		},
 	}
 }

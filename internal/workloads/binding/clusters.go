@@ -71,7 +71,9 @@ func (c *Clusters) matching(address gke.Address, unit string) []*Cluster {
 	agree := func(a, b string) bool { return a == b || !gke.Known(a) || !gke.Known(b) }
 	var anywhere, inUnit []*Cluster
 	for _, cluster := range c.byName[address.Cluster] {
-		if !agree(cluster.Address().Project, address.Project) || !agree(cluster.Address().Location, address.Location) {
+		// A cluster that leaves its location to Terraform's provider went to the zone before 5.0, and is planned in the region.
+		mayBeThere := agree(cluster.Address().Location, address.Location) || cluster.Address().Location == gke.Region(address.Location)
+		if !agree(cluster.Address().Project, address.Project) || !mayBeThere {
 			continue
 		}
 		anywhere = append(anywhere, cluster)
