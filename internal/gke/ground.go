@@ -22,6 +22,8 @@ const (
 	strategiesPage = docs + "concepts/node-pool-upgrade-strategies"
 	apiComments    = "https://github.com/googleapis/googleapis/blob/f8291d2/google/container/v1/cluster_service.proto"
 	gcloudHelp     = "https://github.com/twistedpair/google-cloud-sdk/blob/ff4de3d6b/google-cloud-sdk/lib/googlecloudsdk/command_lib/container/flags.py"
+	providerIssues = "https://github.com/hashicorp/terraform-provider-google/issues/"
+	moduleIssues   = "https://github.com/terraform-google-modules/terraform-google-kubernetes-engine/issues/"
 	providerDocs   = "https://github.com/hashicorp/terraform-provider-google/blob/v7.45.0/website/docs/r/container_cluster.html.markdown"
 )
 

@@ -79,6 +79,7 @@ func newCluster(address Address, sent jsontree.Object) *Cluster {
 	c := &Cluster{Address: address, Object: jsontree.Clone(sent)}
 	delete(c.Object, "nodePools")
 	placeCluster(c.Object, address)
+	derive(c.Object, ClusterKind, address, "")
 	settle(c.Object, ClusterKind, "")
 	pools := jsontree.List(sent, "nodePools")
 	if len(pools) == 0 {
@@ -104,6 +105,7 @@ func (c *Cluster) addPool(name string, sent jsontree.Object) {
 		fill(config, spellings[0], asInt32(jsontree.Get(config, spellings[1])))
 	}
 	c.inherit(pool.Object)
+	derive(pool.Object, PoolKind, c.Address, "")
 	settle(pool.Object, PoolKind, "")
 	c.Pools = append(c.Pools, pool)
 }
@@ -128,6 +130,7 @@ func (c *Cluster) updateCluster(request Request, written []fact) {
 	c.Object = jsontree.Clone(c.Object)
 	for _, fact := range written {
 		write(c.Object, fact, jsontree.Get(request.Fields(), fact.key))
+		derive(c.Object, ClusterKind, c.Address, fact.path)
 		settle(c.Object, ClusterKind, fact.path)
 	}
 }
@@ -162,11 +165,20 @@ func (c *Cluster) changePool(request Request) error {
 			continue
 		}
 		write(pool.Object, fact, value)
+		derive(pool.Object, PoolKind, c.Address, fact.path)
 		settle(pool.Object, PoolKind, fact.path)
+	}
+	if !c.Live && c.Pools[index].hasGrownUnseen() && !jsontree.Bool(pool.Object, "autoscaling.enabled") {
+		pool.PerZone = jsontree.Unknown("as the autoscaler left it")
 	}
 	updateDisk(jsontree.Child(pool.Object, "config"), request.Fields())
 	c.Pools[index] = &pool
 	return nil
+}
+
+// hasGrownUnseen reports whether an autoscaler sizes a pool that the model has never given any nodes.
+func (p *Pool) hasGrownUnseen() bool {
+	return p.PerZone == 0.0 && jsontree.Bool(p.Object, "autoscaling.enabled")
 }
 
 // updateDisk follows an update of a pool's machine and disk, which states all of its storage pools,

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gkeplan/gkeplan/internal/gke/machine"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
@@ -189,9 +188,6 @@ func placeCluster(cluster jsontree.Object, address Address) {
 	fill(cluster, "locations", chosen)
 	fill(cluster, "networkConfig.network", firstNonEmpty(cluster["network"], "projects/"+address.Project+"/global/networks/default"))
 	fill(cluster, "networkConfig.subnetwork", firstNonEmpty(cluster["subnetwork"], chosen))
-	if jsontree.Bool(cluster, "privateClusterConfig.enablePrivateNodes") {
-		fill(cluster, "networkConfig.defaultEnablePrivateNodes", true)
-	}
 
 	ranges := jsontree.Ensure(cluster, "ipAllocationPolicy")
 	ranges["useIpAliases"] = ranges["useRoutes"] != true
@@ -203,61 +199,5 @@ func placeCluster(cluster jsontree.Object, address Address) {
 	cluster["clusterIpv4Cidr"] = ranges["clusterIpv4CidrBlock"]
 	if strings.HasPrefix(jsontree.String(cluster, "clusterIpv4Cidr"), "/") {
 		cluster["clusterIpv4Cidr"] = chosen
-	}
-
-	if jsontree.Bool(cluster, "autopilot.enabled") {
-		jsontree.Set(cluster, "autoscaling.enableNodeAutoprovisioning", true)
-		jsontree.Set(cluster, "networkConfig.enableIntraNodeVisibility", true)
-		fill(cluster, "networkConfig.datapathProvider", "ADVANCED_DATAPATH")
-		fill(cluster, "verticalPodAutoscaling.enabled", true)
-		var pool any = chosen
-		if Known(address.Project) {
-			pool = address.Project + ".svc.id.goog"
-		}
-		fill(cluster, "workloadIdentityConfig.workloadPool", pool)
-	}
-}
-
-// inherited maps the paths of a new pool to those of the cluster that supply their defaults.
-var inherited = [][2]string{
-	{"locations", "locations"},
-	{"maxPodsConstraint.maxPodsPerNode", "defaultMaxPodsConstraint.maxPodsPerNode"},
-	{"networkConfig.enablePrivateNodes", "networkConfig.defaultEnablePrivateNodes"},
-	{"networkConfig.podIpv4CidrBlock", "clusterIpv4Cidr"},
-	{"networkConfig.podRange", "ipAllocationPolicy.clusterSecondaryRangeName"},
-	{"networkConfig.subnetwork", "networkConfig.subnetwork"},
-	{"version", "currentMasterVersion"},
-}
-
-// inherit gives a new pool what follows from its cluster and from its own kind of machine.
-func (c *Cluster) inherit(pool jsontree.Object) {
-	var cluster any = c.Object
-	if c.Object == nil {
-		cluster = chosen
-	}
-	for _, paths := range inherited {
-		fill(pool, paths[0], jsontree.Get(cluster, paths[1]))
-	}
-	if jsontree.IsUnknown(pool["config"]) {
-		return
-	}
-	config := jsontree.Ensure(pool, "config")
-	if identity := jsontree.Get(cluster, "workloadIdentityConfig.workloadPool"); c.Object == nil {
-		fill(config, "workloadMetadataConfig", chosen)
-	} else if !jsontree.IsZero(identity) {
-		fill(config, "workloadMetadataConfig", jsontree.Object{"mode": "GKE_METADATA"})
-	}
-	machineType, known := machine.Parse(jsontree.String(config, "machineType"))
-	if known && len(machineType.Series.Disks) == 1 {
-		fill(config, "diskType", machineType.Series.Disks[0])
-	}
-	model := "on-demand"
-	if config["spot"] == true {
-		model = "spot"
-	} else if config["preemptible"] == true {
-		model = "preemptible"
-	}
-	if !jsontree.IsUnknown(config["resourceLabels"]) {
-		jsontree.Ensure(config, "resourceLabels")[ProvisioningModelLabel] = model
 	}
 }
