@@ -15,6 +15,7 @@ var topics = []struct {
 	{rulekit.Topic{Page: "input", Title: "Input"}, lists{inputRules}},
 	{rulekit.Topic{Page: "admission", Title: "Admission"}, lists{admissionRules}},
 	{rulekit.Topic{Page: "reconciling", Title: "Reconciling"}, lists{reconcileRules}},
+	{rulekit.Topic{Page: "running", Title: "What already runs"}, lists{runningRules, inheritanceRules, orgPolicyRules}},
 	{rulekit.Topic{Page: "values", Title: "Values, names and labels"}, lists{valueRules, nameRules, labelRules, referenceRules}},
 	{rulekit.Topic{Page: "machines", Title: "Machines and node features"}, lists{machineRules, nodeFeatureRules}},
 	{rulekit.Topic{Page: "sizing", Title: "Size and autoscaling"}, lists{sizingRules, provisioningRules}},

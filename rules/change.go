@@ -233,7 +233,7 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 			count, limits)
 	case size.Min > 0:
 		report = p.ReportField(limits, "the pool starts with no nodes, since %s asks for none and the minimum in %s creates none", count, limits).AtMost(plan.Warning)
-	case autoscaled && alone && !meant:
+	case autoscaled && alone && !meant && (isNew(p) || len(p.Calls) > 0):
 		report = p.ReportField(limits, "the pool has %s and no count, so it starts with no nodes, and no other pool has any", limits).AtMost(plan.Warning)
 	case !autoscaled && !meant:
 		report = p.ReportField(count, "the pool has neither a count nor autoscaling, so it has no nodes and never grows").
@@ -245,6 +245,9 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 	switch {
 	case !isNew(p):
 		report.AtMost(plan.Warning).Remedy("If the pool is still empty, resize it once with gcloud container clusters resize.")
+		if !hadNoFloor(p, pool) || size.Min == 0 {
+			report.About("it was created empty")
+		}
 	case minimum > 0 && !meant:
 		report.Remedy("Set %s to %d, the minimum, or more.", count, minimum)
 	}

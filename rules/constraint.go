@@ -23,8 +23,10 @@ type constraint struct {
 	// where narrows the row to the resources that meet all of these.
 	where []condition
 	// newOnly limits the row to a create request.
-	newOnly  bool
-	evidence evidence
+	newOnly bool
+	// evenUnwritten extends the row, as a warning, to a value that the controller adds by itself.
+	evenUnwritten bool
+	evidence      evidence
 	// reason ends the message, and remedy replaces the one made from the row.
 	reason, remedy string
 }
@@ -76,6 +78,11 @@ func (c constraint) when(conditions ...condition) constraint {
 
 func (c constraint) atCreation() constraint {
 	c.newOnly = true
+	return c
+}
+
+func (c constraint) writtenOrNot() constraint {
+	c.evenUnwritten = true
 	return c
 }
 
@@ -205,6 +212,10 @@ func (s site) checkRow(row *constraint) {
 	// Asking the source is slow, so that comes last.
 	if !s.leavesOut(row.feature.subject) {
 		s.reportBreach(row, other, grounds)
+	} else if row.evenUnwritten && isNew(s.Pass) && s.stated(row.feature.subject) != nil {
+		unwritten := *row
+		unwritten.reason = "it is not written, but the controller sends it with the block around it"
+		s.reportBreach(&unwritten, other, append(grounds, rulekit.Fact{Assumed: true}))
 	}
 }
 

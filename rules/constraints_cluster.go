@@ -76,6 +76,8 @@ var featureConflicts = newTable(func() []constraint {
 			"https://github.com/nkoson/gke-tutorial/issues/8", "Auto_upgrade cannot be false when release_channel REGULAR is set")).
 			when(alphaCluster.off()).because("its pages allow it, but users report the refusal").
 			fix("Leave auto-upgrade on, and hold node upgrades back with a maintenance exclusion."),
+		ofCluster("privateClusterConfig.masterIpv4CidrBlock").set().excludes(ofCluster(ipEndpointsPath+".privateEndpointSubnetwork").set(),
+			ruledOut(moduleIssues+"2119")).atCreation().fix("Give the control plane either a range of its own or a subnetwork."),
 		encrypted.excludes(fqdnPolicy.on(), advised(interNodePage)),
 		encrypted.excludes(intranode.on(), advised(interNodePage)).when(autopilotMode.off()),
 		multiNetwork.on().excludes(stackType.is("IPV4_IPV6"), advised(multiNetworkPage)),
@@ -114,8 +116,10 @@ var autopilotConflicts = newTable(func() (rows []constraint) {
 		quoted(fabricIssues+"705", "are required to be enabled for Autopilot clusters"))
 	never(connectorAddon.on(), quoted(autopilotPage, `addons {"config-connector"} are not supported for Autopilot clusters`))
 	never(ofCluster("resourceUsageExportConfig").set(), quoted(autopilotPage, "Resource usage export is not supported for Autopilot clusters"))
-	never(ofCluster("nodePoolDefaults.nodeConfigDefaults.nodeKubeletConfig.insecureKubeletReadonlyPortEnabled").is(true, false),
-		quoted(moduleIssues+"2075", "node_kubelet_config is not allowed on GKE Autopilot clusters"))
+	readOnlyPort := ofCluster("nodePoolDefaults.nodeConfigDefaults.nodeKubeletConfig.insecureKubeletReadonlyPortEnabled").is(true, false)
+	rows = append(rows, readOnlyPort.excludes(autopilotMode.on(), quoted(moduleIssues+"2075", "node_kubelet_config is not allowed on GKE Autopilot clusters")).
+		writtenOrNot().fix("Remove the setting with the block around it, or use a Standard cluster."))
+	never(dnsScope.is("VPC_SCOPE"), advised(gkeDocs+"how-to/cloud-dns"))
 	never(ofCluster("autoscaling.autoscalingProfile").is("BALANCED"), advised(autoscalerPage))
 	never(gateway.is("CHANNEL_EXPERIMENTAL"), advised(gatewayPage))
 	never(inTransit.is(interNodeEncryption), advised(interNodePage))

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,6 +57,9 @@ func findingsFor(t *testing.T, example rulekit.Example) []plan.Finding {
 		options.Base = "base"
 		unpack(t, filepath.Join(dir, "base"), example.Base)
 	}
+	if example.Earlier != "" {
+		options.Dir, options.Paths, options.Base = commitAll(t, example), nil, "HEAD"
+	}
 	if example.Live != "" {
 		options.LiveFile = filepath.Join(dir, "live.json")
 		write(t, options.LiveFile, example.Live)
@@ -68,6 +72,26 @@ func findingsFor(t *testing.T, example rulekit.Example) []plan.Finding {
 		t.Fatal(err)
 	}
 	return result.Findings
+}
+
+// commitAll returns a repository whose commits are an example's earlier revisions, and whose files are its head.
+func commitAll(t *testing.T, example rulekit.Example) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	git := func(args ...string) {
+		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v: %s", args[0], err, output)
+		}
+	}
+	git("init")
+	for _, revision := range []string{example.Earlier, example.Base} {
+		unpack(t, dir, revision)
+		git("add", "--all")
+		git("commit", "--message", "Edit")
+	}
+	unpack(t, dir, example.Head)
+	return dir
 }
 
 func unpack(t *testing.T, dir, text string) (names []string) {

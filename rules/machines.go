@@ -35,6 +35,17 @@ var machineRules = []rulekit.Rule{
 		Check:    onNodes(checkMachineRegion),
 	},
 	{
+		Name: "hardware-not-in-zone", Severity: plan.Warning,
+		Summary: "A machine type or a GPU is not offered in one of the pool's zones.",
+		Explanation: "A pool has nodes in all its cluster's zones unless it names its own, and GKE refuses it if one of them lacks the hardware. " +
+			"The built-in list is that of " + machine.ZonesDate + ". Nothing is said of a zone or of hardware that it lacks.",
+		Remedy:   "Give the pool node locations that have the hardware. `gcloud compute machine-types list` and `accelerator-types list` show today's.",
+		Evidence: []string{computeDocs + "regions-zones", computeDocs + "regions-zones/gpu-regions-zones", moduleIssues + "263"},
+		Failing:  rulekit.Example{Head: cluster + next + pool + "  nodeConfig: {machineType: g2-standard-8}\n"},
+		Passing:  rulekit.Example{Head: cluster + next + pool + twoZones + "  nodeConfig: {machineType: g2-standard-8}\n"},
+		Check:    func(p *rulekit.Pass) { forEachPool(p, site.checkZones) },
+	},
+	{
 		Name: "custom-machine-type", Severity: plan.Error,
 		Summary:     "A custom machine type has a shape that its series does not offer.",
 		Explanation: "Each series bounds the number of vCPUs and the memory per vCPU. Memory is in MiB, in steps of 256.",
@@ -58,7 +69,7 @@ var machineRules = []rulekit.Rule{
 		Evidence: []string{gkeDocs + "how-to/custom-boot-disks", machinesPage},
 		Failing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: n4-standard-4, diskType: pd-ssd}\n"},
 		Passing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: n4-standard-4}\n"},
-		Check:    onNodes(checkBootDisk),
+		Check:    onNodesAsTheyWillBe(checkBootDisk),
 	},
 	{
 		Name: "local-ssd", Severity: plan.Error,
@@ -68,7 +79,7 @@ var machineRules = []rulekit.Rule{
 		Evidence:    []string{gkeDocs + "concepts/local-ssd", computeDocs + "disks/local-ssd"},
 		Failing:     rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-32, localSsdCount: 1}\n"},
 		Passing:     rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-32, localSsdCount: 4}\n"},
-		Check:       onNodes(checkLocalSSD),
+		Check:       onNodesAsTheyWillBe(checkLocalSSD),
 	},
 	{
 		Name: "gpu-machine-type", Severity: plan.Error,
@@ -79,7 +90,7 @@ var machineRules = []rulekit.Rule{
 		Evidence: []string{gkeDocs + "how-to/gpus", computeDocs + "gpus", providerIssues + "8387"},
 		Failing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-8, guestAccelerator: [{type: nvidia-l4, count: 1}]}\n"},
 		Passing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: g2-standard-8, guestAccelerator: [{type: nvidia-l4, count: 1}]}\n"},
-		Check:    onNodes(checkGPUs),
+		Check:    onNodesAsTheyWillBe(checkGPUs),
 	},
 	{
 		Name: "cpu-platform", Severity: plan.Error,
@@ -90,7 +101,7 @@ var machineRules = []rulekit.Rule{
 		Evidence: []string{computeDocs + "instances/specify-min-cpu-platform", connectorIssues + "619"},
 		Failing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, minCpuPlatform: Intel Skylake}\n"},
 		Passing:  rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, minCpuPlatform: Intel Ice Lake}\n"},
-		Check:    onNodes(checkPlatform),
+		Check:    onNodesAsTheyWillBe(checkPlatform),
 	},
 	{
 		Name: "confidential-nodes", Severity: plan.Error,
@@ -100,7 +111,7 @@ var machineRules = []rulekit.Rule{
 		Evidence:    []string{confidentialPage, machinesPage, providerIssues + "13871"},
 		Failing:     rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2-standard-4, confidentialNodes: {enabled: true}}\n"},
 		Passing:     rulekit.Example{Head: pool + "  nodeConfig: {machineType: n2d-standard-4, confidentialNodes: {enabled: true}}\n"},
-		Check:       onNodes(checkConfidential),
+		Check:       onNodesAsTheyWillBe(checkConfidential),
 	},
 }
 
@@ -138,6 +149,9 @@ func checkBootDisk(p *rulekit.Pass, nodes block) {
 	if runsUnsupported {
 		p.Report(nodes.at(path), "the machine type %s does not support %s, by GKE's documentation: %s takes %s",
 			name, disk, machineType.Series, alternatives(machineType.Series.Disks)).AtMost(plan.Warning)
+	} else if unlisted && !confidential && !p.Written(nodes.at(path)) {
+		p.Report(nodes.at(path), "the nodes keep their disk type, %s, from which the machine type %s cannot boot: %s takes %s",
+			disk, name, machineType.Series, alternatives(machineType.Series.Disks)).Remedy("Write a disk type that the series takes, in the same change.")
 	} else if unlisted && !confidential {
 		report := p.Report(nodes.at(path), "the machine type %s cannot boot from %s: %s takes %s",
 			name, disk, machineType.Series, alternatives(machineType.Series.Disks))

@@ -28,6 +28,7 @@ const (
     - exclusionName: freeze
       startTime: '2027-01-01T00:00:00Z'
       endTime: `
+	minorsHeld = "'2027-03-01T00:00:00Z'\n      exclusionOptions: {scope: NO_MINOR_UPGRADES}\n"
 )
 
 var maintenanceRules = []rulekit.Rule{
@@ -52,6 +53,17 @@ var maintenanceRules = []rulekit.Rule{
 		Failing:  rulekit.Example{Head: freezeUntil + "'2027-05-01T00:00:00Z'\n"},
 		Passing:  rulekit.Example{Head: freezeUntil + "'2027-03-01T00:00:00Z'\n"},
 		Check:    checkExclusions,
+	},
+	{
+		Name: "exclusion-past-support", Severity: plan.Warning, Kind: gke.ClusterKind,
+		Summary: "A maintenance exclusion outlasts the support for the cluster's minor version.",
+		Explanation: "An exclusion of minor upgrades must end by the end of support, and one that lasts until then must start before it. " +
+			"The rule knows the schedule of " + gke.ScheduleDate + ", and says nothing of a version that this lacks.",
+		Remedy:   "End the exclusion earlier, or raise the minor version.",
+		Evidence: []string{maintenancePage, schedulePage, "https://github.com/GoogleCloudPlatform/cluster-toolkit/pull/6063"},
+		Failing:  rulekit.Example{Head: freezeUntil + minorsHeld + "  minMasterVersion: '1.34'\n"},
+		Passing:  rulekit.Example{Head: freezeUntil + minorsHeld + "  minMasterVersion: '1.35'\n"},
+		Check:    checkExclusionsAgainstSupport,
 	},
 	{
 		Name: "maintenance-availability", Severity: plan.Error, Kind: gke.ClusterKind,

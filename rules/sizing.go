@@ -18,11 +18,11 @@ var sizingRules = []rulekit.Rule{
 		Evidence: []string{apiDefinition, autoscalerPage},
 		Failing:  rulekit.Example{Head: pool + "  autoscaling: {minNodeCount: 1, totalMaxNodeCount: 9}\n"},
 		Passing:  rulekit.Example{Head: pool + "  autoscaling: {totalMinNodeCount: 3, totalMaxNodeCount: 9}\n"},
-		Check:    onPools(checkAutoscaling),
+		Check:    onPoolsAsTheyWillBe("autoscaling", checkAutoscaling),
 	},
 	{
 		Name: "size-outside-limits", Severity: plan.Info,
-		Summary: "A new pool starts outside its autoscaling limits.",
+		Summary: "A pool starts outside its autoscaling limits, or is outside them when it gets them.",
 		Explanation: "The autoscaler does not move a pool into its limits. Below the minimum it adds nodes only for pending Pods, " +
 			"and above the maximum it removes only underused nodes.",
 		Remedy:   "Start the pool at a size within its limits.",
@@ -31,9 +31,13 @@ var sizingRules = []rulekit.Rule{
 		Passing:  rulekit.Example{Head: pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 9}\n"},
 		Check: onPools(func(p *rulekit.Pass, pool block) {
 			count, least, most := pool.number("initialNodeCount"), pool.number(minNodes), pool.number(maxNodes)
+			getsLimits := p.Address.Pool != "" && isUpdated(p, "autoscaling") && !jsontree.Bool(p.Before, "autoscaling.enabled")
+			if getsLimits {
+				count = jsontree.Int(p.Group.After.Pool(p.Address.Pool).PerZone, "")
+			}
 			hasLimits := most > 0 && least <= most
 			outside := count > 0 && (count < least || count > most)
-			if isNew(p) && hasLimits && outside {
+			if (isNew(p) || getsLimits) && hasLimits && outside {
 				p.Report(pool.at("initialNodeCount"), "the pool starts at %d per zone, and the autoscaler will not move it into its limits of %d to %d", count, least, most)
 			}
 		}),
@@ -98,7 +102,10 @@ func checkAutoscaling(p *rulekit.Pass, pool block) {
 			if pool.number(high) == 0 {
 				path = low
 			}
-			p.Report(pool.at(path), "%s cannot be combined with limits per zone", p.Name(pool.at(path)))
+			report := p.Report(pool.at(path), "%s cannot be combined with limits per zone", p.Name(pool.at(path)))
+			if !p.Written(pool.at(minNodes)) && !p.Written(pool.at(maxNodes)) {
+				report.Given(p.Own(maxNodes)).Remedy("The pool keeps the limits per zone that it has, so set both of those to 0.")
+			}
 			return
 		}
 	}
@@ -179,7 +186,7 @@ func reportNoFirstPool(p *rulekit.Pass, countPath string) {
 		Given(rulekit.Fact{Assumed: mayExist || mayBeLater})
 }
 
-var checkPoolSurge = onPools(checkSurge)
+var checkPoolSurge = onPoolsAsTheyWillBe("upgradeSettings", checkSurge)
 
 func checkSurge(p *rulekit.Pass, parent block) {
 	const surgePath, unavailablePath = "upgradeSettings.maxSurge", "upgradeSettings.maxUnavailable"

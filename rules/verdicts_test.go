@@ -52,15 +52,17 @@ func exclusion(from, to, scope string) string {
 	return fmt.Sprintf("{exclusionName: from-%s, startTime: '2027-%[1]sT00:00:00Z', endTime: '2027-%sT00:00:00Z', exclusionOptions: {scope: %s}}", from, to, scope)
 }
 
-// verdict is a change, and its new errors and warnings, less those about disruption, as "severity rule field".
+// verdict is a change, and its new errors and warnings, less those about disruption and zones, as "severity rule field".
 type verdict struct{ base, head, live, want string }
+
+var passedOver = []string{"disruptive-update", "hardware-not-in-zone"}
 
 func expectVerdicts(t *testing.T, verdicts []verdict) {
 	t.Helper()
 	for _, v := range verdicts {
 		var got, messages []string
 		for _, finding := range findingsFor(t, rulekit.Example{Base: v.base, Head: v.head, Live: v.live}) {
-			if finding.Severity != plan.Info && !finding.Preexisting && finding.Rule.String() != "disruptive-update" {
+			if finding.Severity != plan.Info && !finding.Preexisting && !slices.Contains(passedOver, finding.Rule.String()) {
 				got = append(got, fmt.Sprint(finding.Severity, " ", finding.Rule.String(), " ", strings.TrimPrefix(finding.Field, "spec.")))
 				messages = append(messages, finding.Message)
 			}
@@ -80,7 +82,7 @@ func TestValues(t *testing.T) {
 		{head: cluster("networkingMode: vpc_native"), want: "error enum-value networkingMode"},
 		{head: nodes("imageType: cos_containerd")},
 		{head: nodes("diskType: pd-sdd"), want: "warning enum-value nodeConfig.diskType"},
-		{head: nodes("kubeletConfig: {cpuManagerPolicy: none, podPidsLimit: 100}"), want: "error value-out-of-range nodeConfig.kubeletConfig.podPidsLimit"},
+		{head: nodes("kubeletConfig: {cpuManagerPolicy: none, cpuCfsQuota: true, podPidsLimit: 100}"), want: "error value-out-of-range nodeConfig.kubeletConfig.podPidsLimit"},
 		{head: cluster("defaultMaxPodsPerNode: 600"), want: "error value-out-of-range defaultMaxPodsPerNode"},
 		{head: cluster("resourceID: " + strings.Repeat("a", 40))},
 		{head: cluster("resourceID: " + strings.Repeat("a", 41)), want: "error invalid-name resourceID"},
@@ -209,7 +211,7 @@ func TestClusterAgainstPool(t *testing.T) {
 		{base: cluster("minMasterVersion: '1.34'"), head: cluster("minMasterVersion: '1.36'"), want: "warning control-plane-version-step minMasterVersion"},
 		{base: cluster(), head: cluster("minMasterVersion: '1.36'"), live: live(""), want: "error control-plane-version-step minMasterVersion"},
 		{base: cluster("minMasterVersion: '1.34'"), head: cluster("minMasterVersion: '1.34'") + pool("version: 1.35.2-gke.1485000"), want: "warning pool-version-skew version"},
-		{head: cluster("minMasterVersion: '1.36'") + pool("version: 1.33.8-gke.1026000"), want: "error pool-version-skew version"},
+		{head: cluster("minMasterVersion: '1.36'") + pool("version: 1.33.8-gke.1026000"), want: "error pool-version-skew version; warning retired-version version"},
 	})
 }
 

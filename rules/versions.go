@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// oldestMinor is the oldest that any channel offered on 2026-10-23, by the release schedule.
-	oldestMinor  = 32
 	schedulePage = gkeDocs + "release-schedule"
 	onMinor34    = cluster + "  minMasterVersion: '1.34'\n"
 )
@@ -39,19 +37,12 @@ var versionRules = []rulekit.Rule{
 		Name: "retired-version", Severity: plan.Warning,
 		Summary: "The version is one that GKE no longer offers.",
 		Explanation: "A manifest that once worked fails with 400 when its cluster or pool is created again. " +
-			"This rule knows the schedule up to October 2026, when 1.31 left the last channel.",
+			"The rule knows the schedule of " + gke.ScheduleDate + ", and says nothing of what has ended since.",
 		Remedy:   "Leave the version to the release channel, or raise it.",
 		Evidence: []string{schedulePage, connectorIssues + "563"},
 		Failing:  rulekit.Example{Head: cluster + "  minMasterVersion: '1.24'\n"},
 		Passing:  rulekit.Example{Head: cluster + "  minMasterVersion: '1.35'\n"},
-		Check: onVersions(func(p *rulekit.Pass, path, text string) {
-			version, valid := readVersion(text)
-			retired := valid && version.Major == 1 && version.Minor < oldestMinor
-			sent := isNew(p) || isEdited(p, path)
-			if retired && sent && serverConfig(p) == nil {
-				p.Report(path, "%s is %s, and GKE no longer offers 1.%d in any channel", p.Name(path), text, version.Minor)
-			}
-		}),
+		Check:    onVersions(checkRetired),
 	},
 	{
 		Name: "pinned-patch-version", Severity: plan.Warning, Kind: gke.ClusterKind,

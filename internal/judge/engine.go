@@ -23,6 +23,8 @@ type Options struct {
 	Lint bool
 	// AllowDelete holds the resources, as ID or unit:ID, whose deletion is no error.
 	AllowDelete []string
+	// Revise, if not nil, may change what is said of the resources, before anything is added up.
+	Revise func(*plan.Plan)
 }
 
 // Plan does the work on all cores. The result does not depend on their number.
@@ -46,6 +48,9 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 		result.Resources = append(result.Resources, verdict.resources...)
 		result.Findings = append(result.Findings, verdict.findings...)
 		result.AddGaps(verdict.incomplete...)
+	}
+	if options.Revise != nil {
+		options.Revise(result)
 	}
 	result.Findings = append(result.Findings, options.adjust(options.Describer.Plan(result))...)
 	result.Findings = append(result.Findings, options.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.JudgePlan(result) })...)

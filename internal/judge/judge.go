@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/judge/describe"
@@ -104,7 +105,7 @@ func markPreexisting(findings, known []plan.Finding) {
 	for i, finding := range findings {
 		findings[i].Preexisting = !ruleid.IsAboutWorkloads(finding.Rule) && slices.ContainsFunc(known, func(old plan.Finding) bool {
 			samePlace := old.Resource == finding.Resource && old.Field == finding.Field
-			sameFault := old.Rule == finding.Rule && old.Message == finding.Message
+			sameFault := old.Rule == finding.Rule && cmp.Or(old.Fault, old.Message) == cmp.Or(finding.Fault, finding.Message)
 			return samePlace && sameFault && old.Severity.Rank() >= finding.Severity.Rank()
 		})
 	}

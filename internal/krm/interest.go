@@ -25,10 +25,13 @@ type Interest struct {
 	// Served is what a Kubernetes cluster with this controller adds to Helm's Capabilities.APIVersions.
 	Served []string
 
+	// KnownAs, if not nil, returns other names by which a Ref with no namespace finds an object.
+	KnownAs func(*Object) []string
+	// Needs returns the objects that one depends on. It may be nil, but for the role GKE.
+	Needs func(*Object) []Ref
+
 	// The rest is for the role GKE.
 
-	// Needs returns the objects that one depends on.
-	Needs func(*Object) []Ref
 	// Outline returns, as a JSON tree, all of an object that other units can notice.
 	Outline func(*Object) any
 	// ClusterNames returns the names by which an object knows its GKE cluster.

@@ -36,6 +36,8 @@ type Finding struct {
 	// Message is one line. It holds no position, so that it is the same at base and head.
 	Message string `json:"message"`
 	Remedy  string `json:"remedy,omitempty"`
+	// Fault, if set, stands for the message when the base's findings are compared with the head's.
+	Fault string `json:"-"`
 	// Nodes is the number of nodes that the message states, by which findings that are otherwise alike differ.
 	Nodes NodeCount `json:"nodes,omitzero"`
 	// Preexisting means that the base already had the finding, so it fails nothing.

@@ -181,8 +181,10 @@ type Call struct {
 	Condition string `json:"condition,omitempty"`
 	// Assumed lists the paths in Body whose values come from the model, not from a manifest or GKE.
 	Assumed []string `json:"assumed,omitempty"`
-	Cause   Cause    `json:"cause,omitempty"`
-	Impact  Impact   `json:"impact"`
+	// Refusal is GKE's answer to a request that it refuses whatever it holds.
+	Refusal string `json:"refusal,omitempty"`
+	Cause   Cause  `json:"cause,omitempty"`
+	Impact  Impact `json:"impact"`
 }
 
 // Change is one field that differs.

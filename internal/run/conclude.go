@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge"
 	"github.com/gkeplan/gkeplan/internal/judge/policy"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -13,6 +14,22 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
+
+// revise lets Git's history correct what the base, or its absence, suggests.
+func (in *job) revise(result *plan.Plan, live *gke.Live, rulesInForce *policy.Policy) {
+	if in.isEvidence || in.pair == nil || !in.pair.HasHistory() {
+		return
+	}
+	adjust := func(finding plan.Finding) []plan.Finding {
+		return rulesInForce.Stricter(func(p *policy.Policy) []plan.Finding { return p.Adjust([]plan.Finding{finding}) })
+	}
+	switch {
+	case in.pair.BaseCommit != "":
+		(&lookBack{job: in, live: live, adjust: adjust, plans: map[[2]string]*plan.Plan{}}).replanDenied(result)
+	case in.pair.Base == nil && !in.hasPriorState():
+		in.softenCommitted(result, adjust)
+	}
+}
 
 // conclude adds to a plan what only the run as a whole knows.
 func (in *job) conclude(result *plan.Plan, rulesInForce *policy.Policy) {

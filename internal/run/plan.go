@@ -71,6 +71,8 @@ type job struct {
 	// workloads is nil where they are not read.
 	workloads *input.Workloads
 	terraform terraform.Controller
+	// isEvidence marks a job that another has started, which starts none itself.
+	isEvidence bool
 }
 
 func read(pair *source.Pair, cfg *config.Config, options Options) (*job, error) {
@@ -120,6 +122,7 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 	result := judge.Plan(judge.Options{
 		Policy: rulesInForce, Describer: describer, Lint: in.change.Base == "",
 		AllowDelete: slices.Concat(in.config.AllowDelete, in.AllowDelete), Coverage: in.change.Coverage,
+		Revise: func(result *plan.Plan) { in.revise(result, state, rulesInForce) },
 	}, work)
 	if in.change.Base != "" {
 		result.Base = cmp.Or(in.BaseLabel, in.change.Base)

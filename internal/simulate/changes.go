@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
@@ -81,9 +80,15 @@ func (r *Resource) explainChange(change fieldengine.Change, edited bool, before 
 	case r.IsLive() && !edited:
 		r.reportDrift(change, first.Calls[call-1].RPC)
 	}
-	if caveat := r.Caveats[change.Source]; caveat != "" {
-		shown.Note = strings.TrimPrefix(shown.Note+"; "+caveat, "; ")
+	shown.Note = joinNotes(shown.Note, r.Caveats[change.Source])
+}
+
+// joinNotes joins two notes, of which either may be empty.
+func joinNotes(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
 	}
+	return first + "; " + second
 }
 
 func (r *Resource) reportDrift(change fieldengine.Change, rpc string) {

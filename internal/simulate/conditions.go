@@ -14,7 +14,7 @@ const (
 	unlessHeld  = "only if GKE does not have this value already"
 )
 
-// DoubtThatItRuns holds back the calls about a resource whose declaration at the base is faulty.
+// DoubtThatItRuns holds back the calls about a resource whose declaration at the base admission refuses or holds up.
 func (r *Resource) DoubtThatItRuns() {
 	r.MayNotRun = true
 	r.Condition = BothConditions("only if it is running, although the base could not have created it as it stands", r.Condition)

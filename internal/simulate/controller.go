@@ -8,6 +8,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke/orgpolicy"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -53,6 +54,8 @@ type Group struct {
 	Touched bool
 	// Base and Head say what the declarations of each revision manage.
 	Base, Head []Claim
+	// BasePolicies and HeadPolicies are the organization policies that the unit knows of.
+	BasePolicies, HeadPolicies []orgpolicy.Policy
 	// Releases are those of the controller that the group is planned for. One may be listed twice.
 	Releases []plan.Release
 	// Recorded is the prior state, if the controller keeps a record of its own.

@@ -52,6 +52,7 @@ func (r *Resource) reportLoops(last *Attempt) {
 		looping = append(looping, change.Source)
 		finding := r.Report(ruleid.UpdateLoop, change.Source, "%s is sent as %s but reads back as %s, so %s",
 			change.Source, r.Shown(change.Field, change.After), r.describeReadBack(change), consequence)
+		finding.Message = joinNotes(finding.Message, gke.WhyDerived(r.To, r.After, change.Field.APIPath))
 		finding.Remedy, finding.Fix = r.endLoop(change)
 		if r.RestsOnGuess(change) {
 			finding.Severity = plan.Warning
@@ -97,6 +98,8 @@ func (r *Resource) endLoop(change fieldengine.Change) (remedy string, fix *plan.
 	switch {
 	case f.Type == fieldengine.StringMap && len(held) > len(sent):
 		return r.listAdditions(f, sent, held)
+	case change.After == nil && gke.WhyDerived(r.To, r.After, f.APIPath) != "":
+		return "Set " + f.Key + " to " + r.Shown(f, change.Before) + ".", nil
 	case r.New != nil && !r.Declares(r.New, change):
 		return "Set " + f.Key + " to what GKE returns, or remove the block around it.", nil
 	case jsontree.IsZero(change.Before):

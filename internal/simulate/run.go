@@ -112,8 +112,10 @@ func (run *Run) conclude() {
 	for _, r := range run.Resources {
 		r.Position = r.Source.Locate("")
 		r.explainChanges(run)
+		r.explainCreationFaults()
 		r.forecast()
 		r.qualifyCalls(run.Lint)
+		r.reportEmptyUpdates()
 		r.settleAction()
 	}
 }

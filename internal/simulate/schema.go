@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
-	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/secret"
 )
@@ -36,18 +35,4 @@ func (s *Schema) Parent(f *fieldengine.Field) *fieldengine.Field {
 		return s.Root
 	}
 	return s.Root.Find(parent)
-}
-
-// CreationFailure returns the error with which the controller would refuse to create a resource, or nil.
-func (s *Schema) CreationFailure(declaration jsontree.Object, address gke.Address) *fieldengine.Failure {
-	_, failure := s.Writes(s.Compare(nil, declaration), address, nil)
-	return failure
-}
-
-// Unchecked returns the profile without the controller's own checks. Several of them apply only at
-// creation, so a base that fails them may have got there by edits.
-func (s *Schema) Unchecked() *fieldengine.Profile {
-	lenient := *s.Profile
-	lenient.Validate = nil
-	return &lenient
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke/orgpolicy"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
@@ -20,7 +21,8 @@ type simulation struct {
 
 // isReached reports whether the change touches the group, or gives one of its resources a rival or takes one away.
 func (s *simulation) isReached() bool {
-	return s.Touched || !s.Compared || slices.ContainsFunc(s.Head, func(claim Claim) bool {
+	samePolicies := slices.EqualFunc(s.BasePolicies, s.HeadPolicies, orgpolicy.Policy.Equal)
+	return s.Touched || !s.Compared || !samePolicies || slices.ContainsFunc(s.Head, func(claim Claim) bool {
 		key := claimKey{s.Unit, claim.ID}
 		return s.base.rivalries[key].Message != s.head.rivalries[key].Message
 	})
@@ -60,16 +62,12 @@ func (s *simulation) start(stage Stage, world World, sources map[gke.Address]pla
 	return run
 }
 
-func (s *simulation) censusOf(stage Stage) *census {
-	if stage == Changing {
-		return s.head
-	}
-	return s.base
-}
-
 // report concludes a run, and hands its resources to the rules a cluster at a time.
 func (s *simulation) report(run *Run, prior priorState) []*rulekit.Group {
-	census := s.censusOf(run.Stage)
+	census, policies := s.base, s.BasePolicies
+	if run.Stage == Changing {
+		census, policies = s.head, s.HeadPolicies
+	}
 	var groups []*rulekit.Group
 	byCluster := map[gke.Address]*rulekit.Group{}
 	for _, r := range run.Resources {
@@ -78,7 +76,7 @@ func (s *simulation) report(run *Run, prior priorState) []*rulekit.Group {
 		group := byCluster[to]
 		if group == nil {
 			group = &rulekit.Group{Settings: s.Settings, Cluster: to, Live: s.live, Before: run.Before[from], After: run.after[to],
-				Declares: s.head.declares, Compared: s.Compared, Neighbours: census.neighbours}
+				Declares: s.head.declares, Compared: s.Compared, Neighbours: census.neighbours, Policies: orgpolicy.InForce(policies, to.Project)}
 			byCluster[to] = group
 			groups = append(groups, group)
 		}

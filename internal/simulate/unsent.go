@@ -76,9 +76,14 @@ func (r *Resource) explainIdle(edit Edit, run *Run) (note string) {
 	note, ignored := r.Quirks.Ignores(edit, state)
 	held := jsontree.Get(state, f.Path)
 	isConfirmed := r.IsLive() && !jsontree.InDoubt(edit.After) && edit.IsHeld(state)
+	assumed := r.explainAssumed(edit, state)
 	switch {
-	case ignored:
+	case ignored && note != "":
 		return note
+	case assumed != "" && (ignored || edit.IsHeld(state)):
+		return assumed
+	case ignored:
+		return ""
 	case r.mayReplace(edit.asChange()) && !isConfirmed:
 		return r.explainPossibleReplacement(edit.asChange())
 	case edit.After == nil:

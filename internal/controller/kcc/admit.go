@@ -132,7 +132,6 @@ func (r *reconciler) apply(o *object) {
 	o.Action = r.actionOf(o)
 	switch {
 	case o.old != nil:
-		r.reportCreationFault(o)
 		r.reportUnseenEdits(o)
 	case o.Action == plan.NoAction && r.run.Lint:
 		o.applied = o.now.config // whatever runs is taken to come from this manifest

@@ -41,6 +41,7 @@ func (Controller) Split(change *unit.Change, live *gke.Live) simulate.Split {
 	var groups []*group
 	for _, d := range units {
 		groups = append(groups, d.groups(moves)...)
+		split.Findings = append(split.Findings, d.deletedProjects()...)
 	}
 	split.Groups = parallel.Map(groups, func(g *group) *simulate.Group { return g.outline(change.Base != "") })
 	noted := map[*deployment]bool{}

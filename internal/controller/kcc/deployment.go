@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke/orgpolicy"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -20,6 +21,8 @@ type deployment struct {
 	// changed holds the objects that differ, but for manifests that are only edited. changedKinds holds their kinds.
 	changed      map[identity]bool
 	changedKinds map[string]bool
+
+	basePolicies, headPolicies []orgpolicy.Policy
 }
 
 func newDeployment(pair *unit.Pair, live *gke.Live) *deployment {
@@ -31,6 +34,7 @@ func newDeployment(pair *unit.Pair, live *gke.Live) *deployment {
 	d.locate(clusterKind)
 	d.locate(poolKind)
 	d.findChanges()
+	d.basePolicies, d.headPolicies = d.old.policies(pair.Base), d.now.policies(pair.Head)
 	return d
 }
 

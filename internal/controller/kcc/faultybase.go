@@ -108,36 +108,3 @@ func (o *object) reportImmutableEdits() {
 		}
 	}
 }
-
-// overlooksFailure reports whether a manifest of the base that could not be created as it stands is
-// taken to run all the same. Edits lead there, and it is the likelier story unless the change mends the fault.
-func (r *reconciler) overlooksFailure(o *object, failure *fieldengine.Failure) bool {
-	if r.run.Stage != simulate.Seeding {
-		return false
-	}
-	if !r.removesAny() && !failsAlike(o.member.now, failure) {
-		return false
-	}
-	if r.creationFaults == nil {
-		r.creationFaults = map[*manifest]*fieldengine.Failure{}
-	}
-	r.creationFaults[o.now.manifest], r.run.Lenient = failure, true
-	return true
-}
-
-func failsAlike(m *manifest, failure *fieldengine.Failure) bool {
-	later := m.admit()
-	if later.config == nil {
-		return false
-	}
-	_, again := later.crd.Writes(later.compare(nil, nil, ""), later.address, nil)
-	return again != nil && *again == *failure
-}
-
-// reportCreationFault repeats what seeding overlooked, for as long as the manifest has the fault.
-func (r *reconciler) reportCreationFault(o *object) {
-	failure := r.creationFaults[o.old.manifest]
-	if failure != nil && failsAlike(o.now.manifest, failure) {
-		o.reportFailure(failure)
-	}
-}

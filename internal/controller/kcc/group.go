@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
@@ -28,8 +27,6 @@ func (m member) isRemoved() bool { return m.now == nil }
 type group struct {
 	*deployment
 	members []member
-	// creationFaults holds why some of the base's manifests, which are taken to run, could not have been created.
-	creationFaults map[*manifest]*fieldengine.Failure
 }
 
 func (g *group) outline(compared bool) *simulate.Group {
@@ -38,7 +35,8 @@ func (g *group) outline(compared bool) *simulate.Group {
 		return cmp.Or(cmp.Compare(first.Kind, second.Kind), cmp.Compare(first.Name, second.Name), cmp.Compare(first.Namespace, second.Namespace))
 	})
 	outline := &simulate.Group{Unit: g.Name, Settings: g.Settings, Compared: compared, Declarations: g,
-		Touched: slices.ContainsFunc(g.members, g.reaches), Releases: g.installation.described()}
+		Touched: slices.ContainsFunc(g.members, g.reaches), Releases: g.installation.described(),
+		BasePolicies: g.basePolicies, HeadPolicies: g.headPolicies}
 	outline.Settings.KCCVersion = g.installation.now
 	for _, m := range g.members {
 		old := cmp.Or(m.old, m.forerunner)

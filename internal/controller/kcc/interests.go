@@ -24,12 +24,14 @@ var Interests = []*krm.Interest{
 	// Any other kind of this group may be a cluster or a pool that is misspelt.
 	{APIVersion: "container" + groupSuffix + "*", Kind: "*", Role: krm.Context, Checked: true},
 	{APIVersion: "core" + groupSuffix + "*", Kind: "ConfigConnector", Role: krm.Context, ClusterScoped: true},
-	operatorSettings, namespaces, otherResources, releaseCarriers,
+	operatorSettings, namespaces, ofProjects, newerPolicies, otherResources, releaseCarriers,
 	{APIVersion: "apps/*", Kind: "StatefulSet", Names: carrierNames("StatefulSet"), Role: krm.Context},
 }
 
 var (
-	namespaces = &krm.Interest{APIVersion: "v1", Kind: "Namespace", Role: krm.Context, Marker: krm.KindKey("Namespace"), ClusterScoped: true}
+	namespaces = &krm.Interest{
+		APIVersion: "v1", Kind: "Namespace", Role: krm.Context, Marker: krm.KindKey("Namespace"), ClusterScoped: true, Needs: projectNeeds,
+	}
 
 	operatorSettings = &krm.Interest{
 		APIVersion: "core" + groupSuffix + "*", Kind: "*", Role: krm.Context, Marker: krm.Words("core" + groupSuffix + "v"),
@@ -87,7 +89,7 @@ func needsOf(o *krm.Object) []krm.Ref {
 	for _, carrier := range carriers {
 		needs = append(needs, krm.Ref{Namespace: carrier.namespace, Name: carrier.name, In: releaseCarriers})
 	}
-	return appendReferences(needs, o.Value["spec"], "", o.Namespace)
+	return appendReferences(append(needs, projectNeeds(o)...), o.Value["spec"], "", o.Namespace)
 }
 
 // appendReferences finds each reference by its key. It does not say its kind.

@@ -73,19 +73,10 @@ func (o *object) Amend(finding *plan.Finding, change fieldengine.Change) {
 		return
 	}
 	finding.Message += ", " + o.now.interval() + ", for ever"
-	last := o.LastAttempt()
-	if setsNoField(last.Writes[last.Carrier(change)-1]) {
-		finding.Message += "; the request sets no field, which GKE has been seen to refuse with 400"
-	}
 	if jsontree.Within(change.Field.APIPath, ipEndpoints) && jsontree.Get(o.now.config, ipEndpoints+".enabled") == false {
 		finding.Severity, finding.Fix = plan.Warning, nil
 		finding.Remedy = "Remove it: the settings of the IP endpoint are left out of the call while that endpoint is off."
 	}
-}
-
-func setsNoField(write fieldengine.Write) bool {
-	onlyNamesPool := len(write.Body) == 1 && (write.Body["name"] != nil || write.Body["nodePoolId"] != nil)
-	return write.RPC == gke.UpdateNodePool && onlyNamesPool
 }
 
 func (m *manifest) interval() string {

@@ -102,7 +102,8 @@ func (o *object) fail(attempt *simulate.Attempt) {
 
 func (r *reconciler) writesFor(o *object, diff *fieldengine.Diff, cluster *gke.Cluster) ([]fieldengine.Write, *fieldengine.Failure) {
 	writes, failure := o.Schema.Writes(diff, o.Address, cluster)
-	if failure != nil && diff.Before == nil && r.overlooksFailure(o, failure) {
+	if failure != nil && diff.Before == nil && r.run.Stage == simulate.Seeding {
+		r.run.Lenient = true
 		return o.Schema.Unchecked().Writes(diff, o.Address, cluster)
 	}
 	return writes, failure

@@ -96,7 +96,7 @@ func (r *reconciler) remove(o *object) {
 	if removal.Remark != nil {
 		o.reportCause(ruleid.KeptBySync, removal.Remark, "%s")
 	}
-	if o.IsModelled() && (o.old.outcome != plan.OK || r.creationFaults[o.old.manifest] != nil) {
+	if o.IsModelled() && o.old.outcome != plan.OK {
 		o.DoubtThatItRuns()
 	}
 }

@@ -212,10 +212,12 @@ func (a *apply) finish(i *instance, refusal error, failure *fieldengine.Failure)
 	switch {
 	case refusal != nil:
 		field, remedy := i.blame()
-		a.fail(i, ruleid.ReconcileFails, field, "the apply fails%s: %v", after, refusal).Remedy = remedy
+		finding := a.fail(i, ruleid.ReconcileFails, field, "the apply fails%s: %v", after, refusal)
+		finding.Remedy, finding.Fault = remedy, refusal.Error()
 	case failure != nil:
 		field := i.profile.Root.Find(failure.Field).Source
-		a.fail(i, ruleid.ReconcileFails, field, "%s %s, so the apply fails%s", field, failure.Message, after).Remedy = failure.Remedy
+		finding := a.fail(i, ruleid.ReconcileFails, field, "%s %s, so the apply fails%s", field, failure.Message, after)
+		finding.Remedy, finding.Fault = failure.Remedy, failure.Message
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/simulate"
@@ -131,11 +130,6 @@ func unplaced(text *tfconfig.Resource) tfconfig.Resource {
 		copied.Comments[n].Position = plan.Position{}
 	}
 	return copied
-}
-
-// creationFailure returns the error with which the provider would refuse to create the resource, or nil.
-func (d *declaration) creationFailure() *fieldengine.Failure {
-	return d.schema.CreationFailure(d.wanted, d.address)
 }
 
 func claimOf(id string, schema *simulate.Schema, declared jsontree.Object, address gke.Address) simulate.Claim {

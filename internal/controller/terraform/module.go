@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -36,13 +37,16 @@ func (d *deployment) splitSource(root *unit.Pair) simulate.Split {
 	split.Incomplete = append(split.Incomplete, d.opaqueGaps(base, head)...)
 	if root.Touched || !d.compared {
 		split.Incomplete = append(split.Incomplete, d.settingGaps(base, head)...)
+		split.Incomplete = append(split.Incomplete, d.stateGaps(base, head)...)
 	}
 	split.Findings = append(d.reportRemarks(base, head), d.reportConstraints(root.BaseModule, head)...)
 	// What one revision cannot see must look neither new nor deleted.
 	opaque := slices.Concat(head.Opaque, base.Opaque)
+	d.basePolicies, d.headPolicies = policiesOf(base), policiesOf(head)
 	for _, group := range d.partition(base, head, opaque) {
 		split.Groups = append(split.Groups, group.outline())
 	}
+	split.Findings = append(split.Findings, d.deletedProjects(base, head, split.Groups)...)
 	return split
 }
 
@@ -50,6 +54,11 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	fault, old := root.HeadModule.Fault, root.BaseModule.Fault
 	finding := plan.Finding{Rule: ruleid.UnreadableFile, Unit: d.name, Position: fault.Position, Message: fault.Message,
 		Remedy: "Mend the file; terraform validate may say more."}
+	if !d.compared && holdsAlternatives(root) {
+		finding.Severity, finding.Remedy = plan.Warning, "If these files are never run together, exclude their folder in .gkeplan.yaml."
+		gap := plan.Gap{Unit: d.name, Position: fault.Position, Reason: "the examples in this folder cannot be read as one root module", Remedy: finding.Remedy}
+		return simulate.Split{Findings: []plan.Finding{finding}, Incomplete: []plan.Gap{gap}}
+	}
 	isBesideFault := func(name string) bool { return path.Dir(d.files.Head.Display(name)) == path.Dir(fault.Position.File) }
 	isEdited := root.Touched && slices.ContainsFunc(d.files.Changes(), isBesideFault)
 	if old == nil || old.Message != fault.Message || isEdited {
@@ -65,6 +74,12 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 		}}
 	}
 	return split
+}
+
+// holdsAlternatives reports whether a folder of examples, which nothing is said to run, has one to a file.
+func holdsAlternatives(root *unit.Pair) bool {
+	isOnlyFound := root.Unit != nil && root.Unit.Rank == unit.Package
+	return isOnlyFound && root.HeadModule.Fault.IsBetweenFiles && strings.HasPrefix(path.Base(root.Dir), "example")
 }
 
 func isOpaque(parts []plan.Gap, address string) bool {
@@ -186,7 +201,6 @@ func (d *deployment) partition(base, head *tfconfig.Config, opaque []plan.Gap) [
 	for _, declared := range before {
 		group := groupOf(declared)
 		group.base.add(declared)
-		group.hasRemovals = group.hasRemovals || group.head.find(declared.text.Address) == nil
 	}
 	return groups
 }

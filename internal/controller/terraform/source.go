@@ -48,14 +48,13 @@ func (r revision) claims() []simulate.Claim {
 type sourceGroup struct {
 	*deployment
 	base, head revision
-	// hasRemovals means that the head lacks an address of the base.
-	hasRemovals bool
 }
 
 func (g *sourceGroup) outline() *simulate.Group {
 	return &simulate.Group{Unit: g.name, Settings: g.settings, Compared: g.compared, Declarations: g,
 		Touched: !slices.EqualFunc(g.base.declarations, g.head.declarations, (*declaration).isSame) || g.mayBeTriggered(),
-		Base:    g.base.claims(), Head: g.head.claims(), Releases: g.releases()}
+		Base:    g.base.claims(), Head: g.head.claims(), Releases: g.releases(),
+		BasePolicies: g.basePolicies, HeadPolicies: g.headPolicies}
 }
 
 // Admit implements simulate.Declarations. It does what terraform plan does.
@@ -115,7 +114,7 @@ func (p planning) exists(old *declaration) bool {
 func (p planning) plan(declared *declaration) *instance {
 	i := p.instantiate(declared)
 	if p.run.Stage == simulate.Seeding {
-		i.unchecked = p.mayRunDespiteFault(declared)
+		i.unchecked = true
 		p.run.Lenient = true // the base is not validated
 	} else {
 		i.validate(declared.written)
@@ -168,13 +167,6 @@ func (i *instance) follow(cluster *instance, declaredAt gke.Address) {
 	}
 }
 
-// mayRunDespiteFault reports whether a declaration of the base is taken to run, even if it could not
-// be created as it stands. Edits can lead there, and a deletion must not go unseen for it.
-func (p planning) mayRunDespiteFault(old *declaration) bool {
-	current := p.head.find(old.text.Address)
-	return current == nil || p.hasRemovals && current.creationFailure() != nil
-}
-
 func (p planning) planRemoval(old *declaration) *instance {
 	i := newInstance(p.name, old.text.Address, old.schema, old.text)
 	i.Prior, i.Action, i.From = p.run.PriorAt(old.address), plan.Delete, old.address
@@ -184,9 +176,6 @@ func (p planning) planRemoval(old *declaration) *instance {
 	i.forget = removal.Forget
 	if removal.IsUndecided {
 		i.Report(ruleid.RemovedWithoutDestroy, "", "its removed block does not set destroy, so OpenTofu leaves the %s running, and Terraform destroys it", i.Noun())
-	}
-	if i.IsModelled() && old.creationFailure() != nil {
-		i.DoubtThatItRuns()
 	}
 	p.explainRemoval(i)
 	return i

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke/orgpolicy"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -47,6 +48,8 @@ type deployment struct {
 	compared bool
 	// files may be nil.
 	files *source.Pair
+	// basePolicies and headPolicies are the organization policies that it declares.
+	basePolicies, headPolicies []orgpolicy.Policy
 	// refused means that terraform plan fails for the whole root module.
 	refused bool
 }

@@ -68,6 +68,7 @@ func (r Rule) examples() (files []exampleFile) {
 	}
 	add("With this config", r.Failing.Config, "")
 	add("With this live state", r.Failing.Live, "")
+	add("After this commit", r.Failing.Earlier, "")
 	add("With this base", r.Failing.Base, "")
 	add("This fails", r.Failing.Head, "")
 	if r.Failing.Head == "" && r.Failing.Base != "" {
@@ -75,6 +76,7 @@ func (r Rule) examples() (files []exampleFile) {
 	}
 	add("Then, with this config", r.Passing.Config, r.Failing.Config)
 	add("Then, with this live state", r.Passing.Live, r.Failing.Live)
+	add("Then, after this commit", r.Passing.Earlier, r.Failing.Earlier)
 	add("Then, with this base", r.Passing.Base, r.Failing.Base)
 	add("This passes", r.Passing.Head, "")
 	return files

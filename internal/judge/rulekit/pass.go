@@ -111,6 +111,12 @@ func (r *Report) Remedy(format string, args ...any) *Report {
 	return r
 }
 
+// About names the fault, where the message also tells of what is around it.
+func (r *Report) About(fault string) *Report {
+	r.finding.Fault = fault
+	return r
+}
+
 // Fix attaches an edit that is mechanical and safe.
 func (r *Report) Fix(fix plan.Fix) *Report {
 	r.finding.Fix = &fix

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/gke/orgpolicy"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -36,7 +37,9 @@ type Group struct {
 	Compared bool
 	// Neighbours lists the clusters that the revision declares on a network, the group's own too. It may be nil.
 	Neighbours func(network string) []Neighbour
-	Resources  []*Resource
+	// Policies are the declared organization policies that hold in the cluster's project.
+	Policies  []orgpolicy.Policy
+	Resources []*Resource
 	// Incomplete is what the plan of this group could not see.
 	Incomplete []plan.Gap
 
@@ -71,7 +74,7 @@ type Resource struct {
 	ApplyMode config.ApplyMode
 	// HeldBack means that its calls wait for someone to act, as under a suspended sync.
 	HeldBack bool
-	// MayNotRun means that the base could not have created it as it stands.
+	// MayNotRun means that admission refuses or holds up its declaration at the base.
 	MayNotRun bool
 	// Removal says in a few words why the resource is deleted, such as "removing the manifest".
 	// HowToKeep is the remedy for that deletion, if it is not meant.

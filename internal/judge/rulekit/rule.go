@@ -58,6 +58,8 @@ type Constraint struct {
 type Example struct {
 	// Base is empty for a lint.
 	Base, Head string
+	// Earlier, if set, is the commit before the base.
+	Earlier string
 	// Live is a live file.
 	Live string
 	// Config is a config file, less its apiVersion and kind.

@@ -6,10 +6,13 @@ var (
 	CallsDelayed         = ID{"calls-delayed"}
 	ClusterNotReady      = ID{"cluster-not-ready"}
 	ClusterRefPath       = ID{"cluster-ref-path"}
+	DeniedEditUndone     = ID{"denied-edit-undone"}
 	DestroyRefused       = ID{"destroy-refused"}
 	Drift                = ID{"drift"}
 	EditDoesNothing      = ID{"edit-does-nothing"}
 	EmptiedObject        = ID{"emptied-object"}
+	EmptyUpdate          = ID{"empty-update"}
+	FailsIfRecreated     = ID{"fails-if-recreated"}
 	ForcedSync           = ID{"forced-sync"}
 	ForcesReplacement    = ID{"forces-replacement"}
 	IgnoredAnnotation    = ID{"ignored-annotation"}
@@ -32,6 +35,7 @@ var (
 	PoolLost             = ID{"pool-lost"}
 	ProviderRelease      = ID{"provider-release"}
 	ReconcileFails       = ID{"reconcile-fails"}
+	RefusedTransition    = ID{"refused-transition"}
 	RemovedFieldKept     = ID{"removed-field-kept"}
 	TerraformInvalid     = ID{"terraform-invalid"}
 	UnknownField         = ID{"unknown-field"}

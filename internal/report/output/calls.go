@@ -68,7 +68,7 @@ func requestsOf(resources []*plan.Resource, names *namer) []request {
 		name := names.place(keyOf(r), r.Position).title().String()
 		for _, s := range steps {
 			title := name + unless(len(steps) == 1, fmt.Sprintf(", call %d of %d", s.number, len(steps))) + ": " + s.RPC
-			requests = append(requests, request{s, title + unless(!s.loops, ", sent again on every reconcile, for ever")})
+			requests = append(requests, request{s, title + unless(!s.loops || s.Refusal != "", ", sent again on every reconcile, for ever")})
 		}
 	}
 	return requests

@@ -194,6 +194,8 @@ func worstEffect(r *plan.Resource) effect {
 func callEffect(r *plan.Resource, call step) effect {
 	e := effect{tone: impactTone(call.Impact), words: impactWords(call.Impact), impact: call.Impact, caveats: call.caveats()}
 	switch {
+	case call.Refusal != "":
+		e.tone, e.words = danger, "GKE refuses it with "+call.Refusal
 	case call.loops:
 		e.tone, e.words = danger, "repeats for ever"+unless(call.Impact.Kind == plan.NoDisruption, "; "+e.words)
 	case r.Outcome != plan.OK:

@@ -48,7 +48,7 @@ func (r *reader) root(u *Unit) (module.Root, *tfconfig.Fault) {
 	root.Values = []module.Values{{Object: c.inputs(), Definitions: c.inputDefinitions(), AsText: true, FromEnvironment: true}}
 	c.addExtraArguments(&root)
 	root.Runner.Generated = c.generatedFiles()
-	root.Runner.Unfollowed = c.unfollowed()
+	root.Runner.Unfollowed, root.Runner.State = c.unfollowed(), c.state()
 	root.Runner.Unfollowed.Add(ofStack)
 	r.excluded = c.isExcluded()
 	return root, cmp.Or(r.fault, r.Meter.Fault)

@@ -11,7 +11,7 @@ import (
 var unitTable = settings.NewTable("the Terragrunt unit", slices.Concat(
 	[]settings.Row{
 		settings.Followed("inputs", "locals", "skip", "feature.default", "include.path", "include.expose", "include.merge_strategy"),
-		settings.Irrelevant("says where the state is kept, by paths that move with the unit", "remote_state"),
+		settings.Followed("remote_state"),
 		settings.Irrelevant("says in which order units run, and how often each is tried", "dependencies", "errors", "retryable_errors",
 			"retry_max_attempts", "retry_sleep_interval_sec"),
 		settings.Irrelevant("says which program runs, where, and as whom", "engine", "terraform_binary", "terraform_version_constraint",

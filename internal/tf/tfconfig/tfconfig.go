@@ -20,6 +20,9 @@ func IsGKE(resourceType string) bool { return resourceType == ClusterType || res
 // Config is a root module and its children, evaluated with one set of variables.
 type Config struct {
 	Resources []*Resource
+	// Ground holds the projects and organization policies of the modules that were read, with their attributes alone.
+	Ground []*Resource
+	State  State
 	// Opaque holds the parts of the source that cannot be evaluated. The Resource of each is an address, which covers
 	// every instance and resource below it. The empty one is the whole root module.
 	Opaque []plan.Gap
@@ -151,6 +154,8 @@ type Fault struct {
 	Message  string
 	// IsCertain means that every Terraform refuses it, so that it is no limit of gkeplan's.
 	IsCertain bool
+	// IsBetweenFiles means that two files declare the same name.
+	IsBetweenFiles bool
 }
 
 // LiteralOf returns where the value at a path is written as it is, and false if it is computed.

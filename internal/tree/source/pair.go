@@ -18,6 +18,8 @@ type Pair struct {
 	Base, Head *Tree
 	// BaseName names the base for the reader.
 	BaseName string
+	// BaseCommit is set where Base is a revision.
+	BaseCommit string
 	// MergeBase is set where it took the place of the revision that was named.
 	MergeBase *MergeBase
 	// Root is the folder on disk that Head's names start from.

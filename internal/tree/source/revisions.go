@@ -103,7 +103,7 @@ func (p *Pair) useRevisions(found revisions, staged bool) error {
 	if staged && found.head != "" {
 		return fmt.Errorf("the range %s names the head, so it cannot go with --staged", p.BaseName)
 	}
-	p.BaseName, p.MergeBase = found.label, found.mergeBase
+	p.BaseName, p.BaseCommit, p.MergeBase = found.label, found.base, found.mergeBase
 	listBase := inBackground(func() ([]gitEntry, error) {
 		if found.base == "" {
 			return nil, nil

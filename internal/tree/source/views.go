@@ -18,6 +18,26 @@ func (p *Pair) Narrowed(name string) *Pair {
 	return narrowed
 }
 
+// HasHistory reports whether the head is files of a repository, and no stream.
+func (p *Pair) HasHistory() bool { return p.repository != nil && len(p.Head.streams) == 0 }
+
+// Between returns the same paths at two commits. An empty head is the pair's own. It shares the git process.
+func (p *Pair) Between(base, head string) (*Pair, error) {
+	between := p.view()
+	between.BaseName, between.BaseCommit, between.MergeBase, between.blindspots = base, base, nil, nil
+	at := func(commit string) (*Tree, error) {
+		entries, err := p.repository.listRevision(commit)
+		return &Tree{Paths: p.Head.Paths, store: storeOf(p.repository, entries, nil), display: p.Head.display}, err
+	}
+	var err error
+	if between.Base, err = at(base); err != nil || head == "" {
+		return between, err
+	}
+	between.workTree = p.WorkTree()
+	between.Head, err = at(head)
+	return between, err
+}
+
 // view returns a copy whose trees may be replaced.
 func (p *Pair) view() *Pair {
 	view := *p
@@ -33,7 +53,7 @@ func (t *Tree) with(store store, paths []string) *Tree {
 func (p *Pair) Only(tree *Tree) *Pair {
 	only := p.view()
 	only.Base, only.BaseName, only.Head = nil, "", tree
-	only.MergeBase, only.blindspots = nil, nil
+	only.BaseCommit, only.MergeBase, only.blindspots = "", nil, nil
 	return only
 }
 

@@ -14,13 +14,25 @@ import (
 // need is an object that a unit's clusters and pools can depend on. A reference does not say its kind.
 type need struct{ namespace, name string }
 
-func needOf(o *krm.Object) need { return need{o.Namespace, o.Name} }
+// metBy returns the needs that an object answers.
+func metBy(o *krm.Object) []need {
+	met := []need{{o.Namespace, o.Name}}
+	if knownAs := o.Interest().KnownAs; knownAs != nil {
+		for _, name := range knownAs(o) {
+			met = append(met, need{name: name})
+		}
+	}
+	return met
+}
 
 // needsOf returns what the clusters and pools among some objects depend on, each with the interest that covers it.
 func needsOf(objects []*krm.Object) map[need]*krm.Interest {
 	needs := map[need]*krm.Interest{}
+	if !slices.ContainsFunc(objects, (*krm.Object).IsGKE) {
+		return needs
+	}
 	for _, o := range objects {
-		if !o.IsGKE() {
+		if o.Interest().Needs == nil {
 			continue
 		}
 		for _, ref := range o.Interest().Needs(o) {
@@ -34,8 +46,11 @@ func needsOf(objects []*krm.Object) map[need]*krm.Interest {
 func unmet(objects []*krm.Object) map[need]*krm.Interest {
 	needs := needsOf(objects)
 	for _, o := range objects {
-		if !o.IsGKE() {
-			delete(needs, needOf(o))
+		if o.IsGKE() {
+			continue
+		}
+		for _, met := range metBy(o) {
+			delete(needs, met)
 		}
 	}
 	return needs
@@ -79,8 +94,11 @@ func shareContext(assembled []*assembly) {
 
 func addOffers(offers map[need][]offer, owner *assembly, objects []*krm.Object) {
 	for _, o := range objects {
-		if !o.IsGKE() {
-			offers[needOf(o)] = append(offers[needOf(o)], offer{o, owner})
+		if o.IsGKE() {
+			continue
+		}
+		for _, met := range metBy(o) {
+			offers[met] = append(offers[met], offer{o, owner})
 		}
 	}
 }
@@ -88,9 +106,13 @@ func addOffers(offers map[need][]offer, owner *assembly, objects []*krm.Object) 
 func (a *assembly) borrow(before, after map[need][]offer) {
 	needs := needsOf(slices.Concat(a.Base, a.Head))
 	ownBefore, ownAfter := krm.Index(a.Base), krm.Index(a.Head)
-	owners := map[krm.Identity]unit.Applier{}
+	owners, considered := map[krm.Identity]unit.Applier{}, map[krm.Identity]bool{}
 	for _, n := range sortedNeeds(needs) {
 		for _, id := range identities(slices.Concat(before[n], after[n])) {
+			if considered[id] {
+				continue // it answers two needs
+			}
+			considered[id] = true
 			old, current := a.choose(before[n], id), a.choose(after[n], id)
 			if ownBefore[id] != nil {
 				old = offer{}

@@ -138,7 +138,7 @@ func (m *module) add(b *block, overriding bool) *tfconfig.Fault {
 		first.Block = overridden(first.Block, b.Body)
 	default:
 		fault := syntax.Faultf(b.TypeRange, "%s is already declared in %s", strings.Replace(b.key, ".", " ", 1), first.TypeRange.Filename)
-		fault.IsCertain = true
+		fault.IsCertain, fault.IsBetweenFiles = true, first.TypeRange.Filename != b.TypeRange.Filename
 		return fault
 	}
 	return nil

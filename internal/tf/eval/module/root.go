@@ -53,6 +53,7 @@ type Runner struct {
 	At hcl.Range
 	// Unfollowed holds the tool's settings whose effect is not planned.
 	Unfollowed settings.Gaps
+	State      tfconfig.State
 }
 
 // Generated is a file that a tool writes into the module.
@@ -118,6 +119,10 @@ func (l *Loader) Start(session *Session, root Root, next *Evaluation) *Evaluatio
 	e := &Evaluation{Session: session, loader: l, root: root, next: next, scopes: map[string]*scope{}}
 	e.config, e.noted, e.checked = newConfig(), map[string]bool{}, map[*module]bool{}
 	e.installations = sync.OnceValue(func() []installation { return l.installations(root.InstallDir) })
+	if root.Runner != nil {
+		e.config.State = root.Runner.State
+	}
+	e.config.State.Workspace = root.Workspace
 	at, err := e.rootFolder()
 	if err != nil {
 		e.setAside(err)

@@ -8,8 +8,11 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/tf/eval/syntax"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/unit/settings"
 )
+
+const otherState = "leads to another state, in which all is new unless the old one was migrated"
 
 // language is every block and meta-argument of Terraform 1.16 and OpenTofu 1.12.
 var language = settings.NewTable("the Terraform source", slices.Concat(
@@ -22,13 +25,12 @@ var language = settings.NewTable("the Terraform source", slices.Concat(
 	settings.Below("terraform",
 		settings.Followed("required_providers"),
 		settings.Irrelevant("says which programs may read the source", "required_version", "language"),
-		settings.GapIfEdited("leads to another state, in which all is new unless the old one was migrated",
-			"backend.bucket", "backend.prefix", "backend.path", "backend.key", "backend.address", "backend.container_name", "backend.organization",
-			"backend.workspaces", "backend.schema_name", "backend.secret_suffix", "cloud.organization", "cloud.workspaces", "state_store"),
+		settings.GapIfEdited(otherState, "cloud.organization", "cloud.workspaces", "state_store"),
 		settings.Irrelevant("says how the state is reached, locked and encrypted", "backend.*", "cloud.hostname", "cloud.token", "encryption"),
 		settings.Irrelevant("only adds to the provider's user agent", "provider_meta"),
 		settings.Irrelevant("no release accepts one any more, and optional attributes are followed", "experiments"),
 	),
+	settings.Below("terraform.backend", settings.GapIfEdited(otherState, tfconfig.StateKeys...)),
 	settings.Below("resource",
 		settings.Followed("*", "count", "for_each", "provider"),
 		settings.Irrelevant("orders the calls of different resources", "depends_on"),

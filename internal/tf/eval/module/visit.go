@@ -45,6 +45,7 @@ func (s *scope) visit() {
 	for _, call := range s.ofType["module"] {
 		s.visitCall(call)
 	}
+	s.visitGround()
 	s.noteLifecycles()
 	for _, b := range s.ofType["import"] {
 		for _, i := range s.expand(b).instances {
