@@ -206,7 +206,7 @@ func TestAFaultyBaseHidesNothing(t *testing.T) {
 		"it is mended and edited":    {base: stray(small), head: large, want: "create apps ok CreateNodePool?; immutable-field"},
 		"its pool is deleted":        {base: faultyCluster(one), head: faultyCluster(cluster("")), want: "delete apps ok DeleteNodePool; deletion"},
 		"its pool is edited":         {base: faultyCluster(one), head: faultyCluster(pool("nodeCount: 2")), want: "update apps ok SetNodePoolSize"},
-		"only edits could lead here": {base: pool("initialNodeCount: 1, nodeCount: 2"), head: cluster(""), want: "delete apps ok DeleteNodePool?; deletion"},
+		"only edits could lead here": {base: pool("initialNodeCount: 1, nodeCount: 2"), head: cluster(""), want: "delete apps ok DeleteNodePool; deletion"},
 		"it was never reconciled":    {base: clusterWith("cnrm.cloud.google.com/state-into-spec: Absent", "location: europe-west1"), want: "delete main ok"},
 		"it has no apiVersion":       {head: strings.Replace(cluster(""), "apiVersion", "apiversion", 1), want: "create main rejected; unknown-field; unknown-kind"},
 	})
