@@ -35,8 +35,8 @@ var Transitions = slices.Concat([]Transition{
 		holds: both(usesCloudDNS, either(hasVPCScope))},
 	{Path: dnsScopePath, Reason: "GKE has refused to fill in the DNS scope of a cluster that already uses Cloud DNS", Answer: scopeAnswer,
 		Source: moduleIssues + "2307", holds: both(usesCloudDNS, isSetAfter(dnsScopePath))},
-	{Path: dnsScopePath, Reason: "GKE's pages ask for a new cluster to go between kube-dns and Cloud DNS with VPC scope", Source: cloudDNSPage,
-		holds: either(hasVPCScope)},
+	{Path: dnsScopePath, Reason: "GKE's pages ask for a new cluster to go from Cloud DNS with VPC scope back to kube-dns", Source: cloudDNSPage,
+		holds: func(before, _ jsontree.Object) bool { return hasVPCScope(before) }},
 	setOnce(dnsPath+".additiveVpcScopeDnsDomain", "the domain cannot change once it is set", cloudDNSPage),
 	{Path: "controlPlaneEndpointsConfig.ipEndpointsConfig.enablePublicEndpoint", Reason: "this cluster reaches its control plane by VPC peering",
 		Answer: "Updating private endpoint on vpc peering private clusters is not supported", Source: moduleIssues + "1919",
@@ -55,6 +55,8 @@ func hasVPCScope(cluster jsontree.Object) bool {
 	return jsontree.Get(cluster, dnsScopePath) == "VPC_SCOPE"
 }
 
+func always(_, _ jsontree.Object) bool { return true }
+
 func either(holds func(jsontree.Object) bool) transitionTest {
 	return func(before, after jsontree.Object) bool { return holds(before) || holds(after) }
 }
@@ -69,13 +71,13 @@ func isSetAfter(path string) transitionTest {
 
 func setOnce(path, reason, source string) Transition {
 	isSet := func(cluster jsontree.Object) bool { return jsontree.String(cluster, path) != "" }
-	return Transition{Path: path, Reason: reason, Source: source, holds: both(isSet, either(isSet))}
+	return Transition{Path: path, Reason: reason, Source: source, holds: both(isSet, always)}
 }
 
 func authorities(keys ...string) (rows []Transition) {
 	for _, key := range keys {
 		rows = append(rows, Transition{Path: "userManagedKeysConfig." + key, Reason: "a cluster's certificate authorities are chosen when it is created",
-			Source: providerIssues + "20301", holds: func(_, _ jsontree.Object) bool { return true }})
+			Source: providerIssues + "20301", holds: always})
 	}
 	return rows
 }

@@ -155,7 +155,7 @@ func (l *lookBack) planFor(key resourceKey, base, head string) *plan.Plan {
 
 // between plans the same paths between two other revisions, as evidence. It returns nil if that fails.
 func (in *job) between(base, head string, short bool, live *gke.Live) *plan.Plan {
-	pair, err := in.pair.Between(base, head)
+	pair, err := in.pair.AtCommits(base, head)
 	if err != nil {
 		return nil
 	}

@@ -21,8 +21,8 @@ func (p *Pair) Narrowed(name string) *Pair {
 // HasHistory reports whether the head is files of a repository, and no stream.
 func (p *Pair) HasHistory() bool { return p.repository != nil && len(p.Head.streams) == 0 }
 
-// Between returns the same paths at two commits. An empty head is the pair's own. It shares the git process.
-func (p *Pair) Between(base, head string) (*Pair, error) {
+// AtCommits returns the same paths at two commits. An empty head is the pair's own. It shares the git process.
+func (p *Pair) AtCommits(base, head string) (*Pair, error) {
 	between := p.view()
 	between.BaseName, between.BaseCommit, between.MergeBase, between.blindspots = base, base, nil, nil
 	at := func(commit string) (*Tree, error) {
