@@ -33,8 +33,8 @@ inputs:
   allow-delete-label:
     description: A pull request label that allows the deletions which the comment showed when it was added.
   fetch:
-    description: Whether to download the remote modules, charts and bases that the files name.
-    default: "false"
+    description: Whether to download the remote modules, charts and bases that the files name, from the allowed hosts.
+    default: "true"
   terraform-plan:
     description: Outputs of terraform show -json, one a line.
   live:

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 	"github.com/gkeplan/gkeplan/internal/report/github"
 	"github.com/gkeplan/gkeplan/internal/report/output"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
@@ -44,23 +45,21 @@ the step summary, outputs and a pull request comment. The inputs of action.yml c
 type actionStep struct {
 	cmd      *cobra.Command
 	flags    *planFlags
-	event    *github.Event
+	event    *github.Run
 	checkout checkout
 	comments bool
-	// label allows deletions, if it is not empty.
-	label string
-	to    destination
+	to       destination
 }
 
 func (s *actionStep) run(paths []string) (err error) {
-	if s.event, err = github.ReadEvent(); err != nil {
+	if s.event, err = github.ReadRun(github.Options{Token: github.Input("token")}); err != nil {
 		return err
 	}
-	s.checkout = findCheckout(paths)
+	s.to.run, s.checkout = s.event, findCheckout(paths)
 	if err := s.readInputs(); err != nil {
 		return s.fail(err)
 	}
-	result, err := s.flags.planEvent(s.cmd, s.event, paths, github.Input("plan-file"))
+	result, err := s.flags.planRun(s.cmd, s.event, paths, github.Input("plan-file"))
 	if err != nil {
 		return s.fail(err)
 	}
@@ -84,18 +83,30 @@ func (s *actionStep) fail(cause error) error {
 	return errors.Join(cause, err, s.publish())
 }
 
+func (s *actionStep) allowByLabel(result *plan.Plan) {
+	queued := s.event.Queued(s.cmd.Context(), s.checkout.Repository)
+	if len(queued) == 0 && !s.event.HasPullRequest() {
+		return
+	}
+	if err := s.to.allowByLabel(s.cmd.Context(), result, queued); err != nil {
+		github.Announce(s.cmd.OutOrStdout(), plan.Warning, err.Error())
+	}
+}
+
 // flagInputs are the inputs that are flags of the same name.
 var flagInputs = []string{
 	"base", "exact-base", "config", "apply-mode", "kcc-version", "fail-on", "require-complete", "allow-delete",
-	"fetch", "terraform-plan", "live", "live-file", "live-fallback",
+	"terraform-plan", "live", "live-file", "live-fallback",
 }
 
 // readInputs leaves alone a flag that the command line has set.
 func (s *actionStep) readInputs() (err error) {
-	s.to.Key, s.to.token = github.Input("comment-key"), github.Input("token")
-	s.label = github.Input("allow-delete-label")
+	s.to.Key, s.to.label = github.Input("comment-key"), github.Input("allow-delete-label")
 	if s.comments, err = strconv.ParseBool(cmp.Or(github.Input("comment"), "true")); err != nil {
 		return errors.New("input comment: it must be true or false")
+	}
+	if s.flags.FetchInCI, err = optionalBool(github.Input("fetch")); err != nil {
+		return fmt.Errorf("input fetch: %w", err)
 	}
 	flags := s.cmd.Flags()
 	for _, name := range flagInputs {
@@ -199,8 +210,8 @@ func (s *actionStep) publish() error {
 	if !s.comments || !s.event.HasPullRequest() {
 		return nil
 	}
-	address, err := s.to.post(s.cmd.Context(), s.event, s.cmd.OutOrStdout())
-	if errors.Is(err, github.ErrRefused) || errors.Is(err, github.ErrAmbiguous) {
+	address, err := s.to.post(s.cmd.Context(), s.cmd.OutOrStdout())
+	if errors.Is(err, forge.ErrRefused) || errors.Is(err, github.ErrAmbiguous) {
 		github.Announce(s.cmd.OutOrStdout(), plan.Warning, "The plan is in the job summary only: "+err.Error())
 		return nil
 	}

@@ -1,130 +1,139 @@
 package main
 
 import (
-	"cmp"
-	"context"
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/report/github"
+	"github.com/gkeplan/gkeplan/internal/report/gitlab"
 	"github.com/gkeplan/gkeplan/internal/report/output"
+	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
 func newCommentCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "comment [PATH...] [--base REV|DIR | --plan-file FILE]",
-		Short: "Post a plan on a GitHub pull request",
-		Long: `Post a plan on a GitHub pull request, or edit the comment of an earlier run.
+		Short: "Post a plan on a GitHub pull request or a GitLab merge request",
+		Long: `Post a plan on a pull request or a merge request, or edit the comment of an earlier run.
 
-The token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions the base, the repository, the pull
-request, its commit and the API's address come from the environment too. The exit status is the plan's,
-or 2 if the comment could not be written; the report is then printed.`,
+On GitHub the token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions the base, the repository,
+the pull request and the API's address come from the environment too.
+
+In a GitLab merge request pipeline the token comes from GITLAB_TOKEN, and all else from the predefined
+variables. The plan is printed too. Without a token, as in a fork, it is only printed.
+
+The exit status is the plan's. If a token is given and the comment cannot be written, or if there is no
+token on GitHub, the plan is printed and the status is 2.`,
 		Example: "  gkeplan comment --base origin/main --repo acme/platform --pr 7\n  gkeplan comment --plan-file plan.json --key prod",
 	}
-	flags := addPlanFlags(cmd).addBase(cmd)
-	var planFile string
-	var to destination
-	cmd.Flags().StringVar(&planFile, "plan-file", "", "post the `FILE` that plan --output json wrote, or - for standard input")
-	cmd.Flags().StringVar(&to.repository, "repo", "", "the repository, as `OWNER/NAME` (default $GITHUB_REPOSITORY)")
-	cmd.Flags().IntVar(&to.PullRequest, "pr", 0, "the pull request's `NUMBER`")
-	cmd.Flags().StringVar(&to.Commit, "commit", "", "write nothing unless this `SHA` is still the pull request's head")
-	cmd.Flags().StringVar(&to.Key, "key", "default", "a `NAME` that tells apart several plans on one pull request")
-	cmd.Flags().StringVar(&to.apiURL, "api-url", "", "the `URL` of GitHub's REST API (default $GITHUB_API_URL, or github.com's)")
+	c := &commenter{cmd: cmd, flags: addPlanFlags(cmd).addBase(cmd)}
+	flags := cmd.Flags()
+	flags.StringVar(&c.planFile, "plan-file", "", "post the `FILE` that plan --output json wrote, or - for standard input")
+	flags.StringVar(&c.options.Repository, "repo", "", "the GitHub repository, as `OWNER/NAME` (default $GITHUB_REPOSITORY)")
+	flags.IntVar(&c.to.PullRequest, "pr", 0, "the GitHub pull request's `NUMBER`")
+	flags.StringVar(&c.to.Commit, "commit", "", "write nothing unless this `SHA` is still the pull request's head")
+	flags.StringVar(&c.to.Key, "key", "default", "a `NAME` that tells apart several plans on one pull request")
+	flags.StringVar(&c.options.APIURL, "api-url", "", "the `URL` of the REST API (default $GITHUB_API_URL or github.com's; $CI_API_V4_URL on GitLab)")
+	flags.StringVar(&c.to.label, "allow-delete-label", "", "a `LABEL` that allows the deletions which the comment showed when it was added")
+	flags.StringVar(&c.codeQualityFile, "code-quality", "", "also write the findings to a `FILE`, as a GitLab Code Quality report")
 	cmd.MarkFlagsMutuallyExclusive("plan-file", "base")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		event, err := github.ReadEvent()
-		if err != nil {
-			return err
-		}
-		if to.PullRequest <= 0 && !event.HasPullRequest() {
-			return errors.New("comment needs a pull request: give --pr")
-		}
-		if planFile != "" && len(paths) > 0 {
-			return errors.New("give paths to plan or --plan-file, not both")
-		}
-		result, err := flags.planEvent(cmd, event, paths, planFile)
-		if err != nil {
-			to.report(failedPlan(event, err))
-			_, postErr := to.post(cmd.Context(), event, cmd.OutOrStdout())
-			return errors.Join(err, postErr)
-		}
-		to.report(result)
-		if _, err := to.post(cmd.Context(), event, cmd.OutOrStdout()); err != nil {
-			return errors.Join(err, writePlan(cmd.OutOrStdout(), result, "markdown"), github.WriteSummary(to.Report))
-		}
-		return flags.exit(result)
-	}
+	cmd.RunE = func(_ *cobra.Command, paths []string) error { return c.run(paths) }
 	return cmd
 }
 
-// destination is a comment and where it goes. What is left empty comes from the environment, and
-// never from the plan.
-type destination struct {
-	github.Comment
-	repository, apiURL, token string
-	// base is what the plan was compared with.
-	base   string
-	client *github.Client
+// commenter is one run of the comment command.
+type commenter struct {
+	cmd                       *cobra.Command
+	flags                     *planFlags
+	planFile, codeQualityFile string
+	options                   github.Options
+	to                        destination
+	// pipeline is nil unless the comment goes to GitLab.
+	pipeline *gitlab.Pipeline
 }
 
-func (d *destination) report(result *plan.Plan) {
-	d.Report = func(limit int) string { return output.Markdown(result, limit) }
-	d.OnlyEdit, d.base = result.IsQuiet(), result.Base
-	isOnlyAFailure := result.Failed && len(result.Incomplete) == 1 && result.Checked+len(result.Findings) == 0
-	if isOnlyAFailure {
-		d.Report = func(int) string { return output.MarkdownFailure(errors.New(output.Gap(result.Incomplete[0]))) }
-		d.OnlyEdit = true
+func (c *commenter) run(paths []string) error {
+	if err := c.chooseForge(); err != nil {
+		return err
 	}
+	if c.planFile != "" && len(paths) > 0 {
+		return errors.New("give paths to plan or --plan-file, not both")
+	}
+	result, planErr := c.flags.planRun(c.cmd, c.to.run, paths, c.planFile)
+	if planErr != nil {
+		result = failedPlan(c.to.run, planErr)
+	}
+	if err := c.to.allowByLabel(c.cmd.Context(), result, nil); err != nil {
+		c.warn(err)
+	}
+	c.to.report(result)
+	publish := c.publishOnGitHub
+	if c.pipeline != nil {
+		publish = c.publishOnGitLab
+	}
+	if err := errors.Join(planErr, c.writeCodeQuality(result), publish(result, planErr == nil)); err != nil {
+		return err
+	}
+	return c.flags.exit(result)
 }
 
-func (d *destination) connect() (_ *github.Client, err error) {
-	if d.client != nil {
-		return d.client, nil
+// chooseForge lets --pr mean GitHub anywhere, since GitLab CI can also build a repository that is on GitHub.
+func (c *commenter) chooseForge() (err error) {
+	if gitlab.InCI() && c.to.PullRequest <= 0 {
+		c.pipeline, err = gitlab.ReadPipeline(c.options.APIURL)
+		c.to.run = c.pipeline
+		return err
 	}
-	options := github.Options{
-		Repository: cmp.Or(d.repository, os.Getenv("GITHUB_REPOSITORY")),
-		Token:      cmp.Or(d.token, os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")),
-		APIURL:     d.apiURL,
-	}
-	if d.apiURL == "" {
-		options.APIURL, options.GraphQLURL = os.Getenv("GITHUB_API_URL"), os.Getenv("GITHUB_GRAPHQL_URL")
-	}
-	d.client, err = github.NewClient(options)
-	return d.client, err
-}
-
-// post returns the comment's address, if there is a comment.
-func (d *destination) post(ctx context.Context, event *github.Event, log io.Writer) (string, error) {
-	comment := d.Comment
-	comment.RunURL = github.RunURL()
-	isEventsOwn := comment.PullRequest <= 0 || comment.PullRequest == event.PullRequest.Number
-	if isEventsOwn && event.IsClosed() {
-		fmt.Fprintln(log, github.Closed)
-		return "", nil
-	}
-	client, err := d.connect()
+	run, err := github.ReadRun(c.options)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if isEventsOwn {
-		comment.Commit = cmp.Or(comment.Commit, event.Commit())
-		if comment.PullRequest, err = client.PullRequestOf(ctx, event, d.base); err != nil {
-			return "", err
+	if c.to.PullRequest <= 0 && !run.HasPullRequest() {
+		return errors.New("comment needs a pull request: give --pr, or run it in a GitLab merge request pipeline")
+	}
+	c.to.run = run
+	return nil
+}
+
+// publishOnGitHub prints the plan only if the comment could not be written.
+func (c *commenter) publishOnGitHub(result *plan.Plan, isPlanned bool) error {
+	_, err := c.to.post(c.cmd.Context(), c.cmd.OutOrStdout())
+	if err != nil && isPlanned {
+		return errors.Join(err, writePlan(c.cmd.OutOrStdout(), result, "markdown"), github.WriteSummary(c.to.Report))
+	}
+	return err
+}
+
+// publishOnGitLab always prints the plan, because the comment links to the job's log as the full report.
+func (c *commenter) publishOnGitLab(result *plan.Plan, isPlanned bool) error {
+	if isPlanned {
+		if err := writePlanAs(c.cmd.OutOrStdout(), result, "text", true); err != nil {
+			return err
 		}
 	}
-	if comment.PullRequest == 0 {
-		fmt.Fprintln(log, "No comment: no open pull request has this commit as its head")
-		return "", nil
+	_, err := c.to.post(c.cmd.Context(), c.cmd.OutOrStdout())
+	if c.pipeline.IsExpected(err) {
+		c.warn(fmt.Errorf("no comment was posted: %w", err))
+		return nil
 	}
-	result, address, err := client.Post(ctx, comment)
-	if err == nil {
-		fmt.Fprintln(log, output.Line(strings.TrimSpace(string(result)+". "+address)))
+	return err
+}
+
+func (c *commenter) writeCodeQuality(result *plan.Plan) error {
+	if c.codeQualityFile == "" {
+		return nil
 	}
-	return address, err
+	var report bytes.Buffer
+	if err := writePlan(&report, result, "codequality"); err != nil {
+		return err
+	}
+	return source.WriteFile(c.codeQualityFile, report.Bytes())
+}
+
+func (c *commenter) warn(err error) {
+	fmt.Fprintln(c.cmd.ErrOrStderr(), "gkeplan:", output.Line(err.Error()))
 }

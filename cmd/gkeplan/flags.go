@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,6 +82,11 @@ func (f *planFlags) options(cmd *cobra.Command, paths []string) (options run.Opt
 	if options.Live != nil && options.LiveFile != "" {
 		return options, errors.New("give --live or --live-file, not both")
 	}
+	if options.FetchInCI == nil {
+		if options.FetchInCI, err = optionalBool(os.Getenv("GKEPLAN_FETCH")); err != nil {
+			return options, fmt.Errorf("GKEPLAN_FETCH: %w", err)
+		}
+	}
 	options.Paths, options.Stdin, options.Now = paths, cmd.InOrStdin(), time.Now()
 	options.Settings.KCCVersion = strings.TrimPrefix(options.Settings.KCCVersion, "v")
 	release := options.Settings.KCCVersion
@@ -89,6 +96,18 @@ func (f *planFlags) options(cmd *cobra.Command, paths []string) (options run.Opt
 		return options, fmt.Errorf("--kcc-version %q is not a Config Connector release such as 1.155", release)
 	}
 	return options, nil
+}
+
+// optionalBool returns nil for a setting that is empty.
+func optionalBool(text string) (*bool, error) {
+	if text == "" {
+		return nil, nil
+	}
+	value, err := strconv.ParseBool(text)
+	if err != nil {
+		return nil, fmt.Errorf("it must be true or false, not %q", text)
+	}
+	return &value, nil
 }
 
 func (f *planFlags) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {

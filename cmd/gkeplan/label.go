@@ -1,53 +1,53 @@
 package main
 
 import (
+	"context"
+	"fmt"
+
 	"github.com/gkeplan/gkeplan/internal/judge"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
-	"github.com/gkeplan/gkeplan/internal/report/github"
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 )
 
-// allowByLabel lowers the deletions that the label allows. It leaves the others errors where GitHub cannot be asked.
-func (s *actionStep) allowByLabel(result *plan.Plan) {
-	if s.label == "" {
-		return
-	}
-	if err := s.readLabels(result); err != nil {
-		github.Announce(s.cmd.OutOrStdout(), plan.Warning, "The label "+s.label+" allows no deletion in this run: "+err.Error())
-	}
-	plan.SortFindings(result.Findings)
-}
-
-func (s *actionStep) readLabels(result *plan.Plan) error {
-	ctx := s.cmd.Context()
-	pullRequests := s.event.Queued(ctx, s.checkout.Repository)
-	if len(pullRequests) == 0 && !s.event.HasPullRequest() {
+// allowByLabel turns the deletions that the label allows into notices. If the labels cannot be read, they stay
+// errors. It reads the labels of the queued pull requests if there are any, and otherwise those of the run's own.
+func (d *destination) allowByLabel(ctx context.Context, result *plan.Plan, queued []int) error {
+	if d.label == "" {
 		return nil
 	}
-	client, err := s.to.connect()
+	defer plan.SortFindings(result.Findings)
+	if err := d.readLabels(ctx, result, queued); err != nil {
+		return fmt.Errorf("the label %s allows no deletion in this run: %w", d.label, err)
+	}
+	return nil
+}
+
+func (d *destination) readLabels(ctx context.Context, result *plan.Plan, pullRequests []int) error {
+	host, err := d.run.Connect()
 	if err != nil {
 		return err
 	}
-	if s.event.HasPullRequest() {
-		number, err := client.PullRequestOf(ctx, s.event, result.Base)
-		if number == 0 {
+	if len(pullRequests) == 0 {
+		own := d.Comment
+		if _, err := d.run.Address(ctx, &own, result.Base); err != nil || own.PullRequest == 0 {
 			return err
 		}
-		pullRequests = []int{number}
+		pullRequests = []int{own.PullRequest}
 	}
-	result.Deletions = &plan.Deletions{Label: s.label}
+	result.Deletions = &plan.Deletions{Label: d.label}
 	for _, number := range pullRequests {
-		allowance, err := client.Allowance(ctx, github.Comment{PullRequest: number, Key: s.to.Key}, s.label)
+		allowance, err := forge.FindAllowance(ctx, host, forge.Comment{PullRequest: number, Key: d.Key}, d.label)
 		if err != nil {
 			return err
 		}
-		s.to.Record = allowance.Record(result)
+		d.Record = allowance.Record(result)
 		applyAllowance(result, allowance)
 	}
 	return nil
 }
 
-func applyAllowance(result *plan.Plan, allowance *github.Allowance) {
+func applyAllowance(result *plan.Plan, allowance *forge.Allowance) {
 	for _, i := range allowance.Allows(result) {
 		result.Deletions.AllowedBy = allowance.By
 		if result.Findings[i].Severity != plan.Info {
@@ -58,7 +58,7 @@ func applyAllowance(result *plan.Plan, allowance *github.Allowance) {
 		cameAfterLabel := allowance.By != "" && finding.Rule == ruleid.Deletion && finding.Severity != plan.Info
 		if cameAfterLabel {
 			result.Findings[i].Remedy = "The label " + result.Deletions.Label + " was added before the comment showed this deletion. " +
-				"If it is meant, remove the label and add it again."
+				"If you intend it, remove the label and add it again."
 		}
 	}
 }

@@ -1,17 +1,26 @@
 package config
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
+)
 
 // Fetching says what may be taken from other places. Only the base revision's counts.
 type Fetching struct {
-	// Fetch stands for --fetch.
-	Fetch bool `json:"fetch,omitempty"`
+	// Fetch turns fetching on or off, unless --fetch is given. It is nil if the config does not say.
+	Fetch *bool `json:"fetch,omitempty"`
 	// FetchHosts are allowed besides the public registries and GitHub.
 	FetchHosts []string `json:"fetchHosts,omitempty"`
 }
 
 func (c *Config) fetchingKeys() map[string]reader {
-	return map[string]reader{"fetch": boolean(&c.Fetch), "fetchHosts": listOf(c, &c.FetchHosts, host)}
+	fetch := text(new(string), "true or false", func(value string) bool {
+		isOn, isBoolean := yamldoc.Plain(value).(bool)
+		c.Fetch = &isOn
+		return isBoolean
+	})
+	return map[string]reader{"fetch": fetch, "fetchHosts": listOf(c, &c.FetchHosts, host)}
 }
 
 func host(into *string) reader {

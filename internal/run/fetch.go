@@ -14,9 +14,17 @@ import (
 // remote opens the cache of remote sources.
 func (in *job) remote() *fetch.Cache {
 	allowed := in.trustedConfig().Fetching
-	options := fetch.Options{Dir: cacheDir(), Fetch: in.Fetch || allowed.Fetch, Hosts: allowed.FetchHosts, Progress: terminal()}
+	options := fetch.Options{Dir: cacheDir(), Fetch: in.mayFetch(allowed.Fetch), Hosts: allowed.FetchHosts, Progress: terminal()}
 	options.Own, options.Aliases = in.pair, in.config.Repositories
 	return fetch.Open(in.pair.Context(), options)
+}
+
+// mayFetch lets --fetch override everything. Otherwise one of CI and the config must say true, and neither false.
+func (in *job) mayFetch(configured *bool) bool {
+	says := func(value bool) bool {
+		return in.FetchInCI != nil && *in.FetchInCI == value || configured != nil && *configured == value
+	}
+	return in.Fetch || says(true) && !says(false)
 }
 
 // trustedConfig is the base's, so that a change cannot itself say which hosts are asked.

@@ -28,6 +28,8 @@ type Options struct {
 	Short bool
 	// Fetch fills the cache of remote sources.
 	Fetch bool
+	// FetchInCI is the fetch input of the action or of the GitLab template, and nil elsewhere.
+	FetchInCI *bool
 	// RequireComplete makes a gap fail the run.
 	RequireComplete bool
 	// ConfigFile replaces the search for .gkeplan.yaml.

@@ -11,26 +11,11 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
-// ErrNoBase means that the event, such as a schedule, has no earlier state to compare with.
-var ErrNoBase = errors.New("there is no base: give --base, or the action's base input")
-
 const fetchAll = "set fetch-depth: 0 on actions/checkout"
-
-// Base is the commit that a change is compared with.
-type Base struct {
-	Commit string
-	// Label is for people.
-	Label string
-	// Doubt is set where the change may have begun before the commit.
-	Doubt *plan.Gap
-}
-
-func label(branch, commit string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(branch, "refs/heads/")+"@"+history.Short(commit), "@")
-}
 
 // baseSearch looks for one event's base in one checkout.
 type baseSearch struct {
@@ -41,23 +26,22 @@ type baseSearch struct {
 	parents  []string
 }
 
-// Base finds the commit from before the event's change, in the checkout at a folder, or "" if there is
-// none. It never fetches, never guesses, and never returns the commit that is checked out for a change.
-func (e *Event) Base(ctx context.Context, checkout history.Repository) (Base, error) {
+// Base implements forge.Run. For a change it never returns the commit that is checked out.
+func (e *Event) Base(ctx context.Context, checkout history.Repository) (forge.Base, error) {
 	isPush := e.Name == "push" && !e.Deleted
 	hasBase := e.PullRequest.Number > 0 || e.Name == "merge_group" || isPush
 	if !hasBase {
-		return Base{}, ErrNoBase
+		return forge.Base{}, forge.ErrNoBase
 	}
 	if checkout == "" {
-		return Base{}, noCheckout()
+		return forge.Base{}, noCheckout()
 	}
 	if err := checkout.Check(ctx); err != nil {
-		return Base{}, err
+		return forge.Base{}, err
 	}
 	parents, err := checkout.HeadParents(ctx)
 	if err != nil {
-		return Base{}, fmt.Errorf("cannot read the checkout (run actions/checkout first, with fetch-depth: 2): %w", err)
+		return forge.Base{}, fmt.Errorf("cannot read the checkout (run actions/checkout first, with fetch-depth: 2): %w", err)
 	}
 	search := baseSearch{e, ctx, checkout, checkout.Commit(ctx, "HEAD"), parents}
 	switch {
@@ -87,21 +71,21 @@ func noCheckout() error {
 		"in a container, install Git before it, or it downloads the files without their history")
 }
 
-func (s baseSearch) found(commit, branch, remedy string) (Base, error) {
+func (s baseSearch) found(commit, branch, remedy string) (forge.Base, error) {
 	held := s.checkout.Commit(s.ctx, commit)
 	switch held {
 	case "":
-		return Base{}, fmt.Errorf("the checkout is too shallow to hold %s: %s", strings.TrimSpace("the base commit "+history.Short(commit)), remedy)
+		return forge.Base{}, fmt.Errorf("the checkout is too shallow to hold %s: %s", strings.TrimSpace("the base commit "+history.Short(commit)), remedy)
 	case s.head:
-		return Base{}, fmt.Errorf("the checkout is the base commit %s itself, so it would be compared with itself: leave ref unset on actions/checkout",
+		return forge.Base{}, fmt.Errorf("the checkout is the base commit %s itself, so it would be compared with itself: leave ref unset on actions/checkout",
 			history.Short(held))
 	}
-	return Base{Commit: held, Label: label(branch, held)}, nil
+	return forge.Base{Commit: held, Label: forge.Label(branch, held)}, nil
 }
 
 // ofQueue goes back to the target branch. The event's base holds the entries ahead, which may fail
 // their own check and still be merged with this one.
-func (s baseSearch) ofQueue() (Base, error) {
+func (s baseSearch) ofQueue() (forge.Base, error) {
 	branch := strings.TrimPrefix(s.MergeGroup.BaseRef, "refs/heads/")
 	base, err := s.found(s.MergeGroup.BaseSHA, branch, fetchAll)
 	if err != nil {
@@ -118,25 +102,25 @@ func (s baseSearch) ofQueue() (Base, error) {
 	return base, nil
 }
 
-func (s baseSearch) ofNewRef() (Base, error) {
+func (s baseSearch) ofNewRef() (forge.Base, error) {
 	trunk := s.Repository.DefaultBranch
 	if s.Ref == "refs/heads/"+trunk {
-		return Base{}, errors.New("this push created the default branch, so it has no base: set the base input to an empty folder to plan everything as new")
+		return forge.Base{}, errors.New("this push created the default branch, so it has no base: set the base input to an empty folder to plan everything as new")
 	}
 	start := s.checkout.BranchPoint(s.ctx, "origin/"+trunk)
 	isTag := strings.HasPrefix(s.Ref, "refs/tags/")
 	switch {
 	case isTag && (start == "" || start == s.head):
-		return Base{}, fmt.Errorf("a new tag does not say what was deployed before it, so %w, such as the tag before", ErrNoBase)
+		return forge.Base{}, fmt.Errorf("a new tag does not say what was deployed before it, so %w, such as the tag before", forge.ErrNoBase)
 	case start == s.head && len(s.Commits) > 0:
-		return Base{}, fmt.Errorf("the pushed commits have since been merged into %s, so %w", trunk, ErrNoBase)
+		return forge.Base{}, fmt.Errorf("the pushed commits have since been merged into %s, so %w", trunk, forge.ErrNoBase)
 	case start == s.head: // a branch that has no commit of its own yet
-		return Base{Commit: start, Label: label(trunk, start)}, nil
+		return forge.Base{Commit: start, Label: forge.Label(trunk, start)}, nil
 	}
 	return s.found(start, trunk, fetchAll)
 }
 
-func (s baseSearch) ofPullRequest() (Base, error) {
+func (s baseSearch) ofPullRequest() (forge.Base, error) {
 	pull := s.PullRequest
 	const fetchParent = "set fetch-depth: 2 on actions/checkout"
 	wasSquashedOrRebased := pull.Merged && s.head == pull.MergeCommit && len(s.parents) == 1
@@ -153,7 +137,7 @@ func (s baseSearch) ofPullRequest() (Base, error) {
 	case wasSquashedOrRebased:
 		return s.found(pull.Base.SHA, pull.Base.Ref, fetchAll)
 	}
-	return Base{}, s.wrongCheckout()
+	return forge.Base{}, s.wrongCheckout()
 }
 
 func (s baseSearch) isMergeOfHead() bool {

@@ -1,4 +1,4 @@
-// Package github posts a plan on a pull request, and reads and writes the GitHub Actions environment.
+// Package github is the GitHub side of package forge: its API, and the environment of GitHub Actions.
 package github
 
 import (
@@ -8,18 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	gogithub "github.com/google/go-github/v62/github"
-)
 
-// The bounds on one request and its retries, and on all the waiting of one run.
-const (
-	requestTimeout = 30 * time.Second
-	maxAttempts    = 5
-	maxWaiting     = 5 * time.Minute
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 )
 
 // Options say how to reach one repository.
@@ -33,12 +27,11 @@ type Options struct {
 
 // Client talks to GitHub about one repository.
 type Client struct {
+	forge.Retrier
 	owner, name string
 	token       string
 	api         *url.URL
 	graphQL     string
-	sleep       func(context.Context, time.Duration) error
-	waited      time.Duration
 	// login is the token's own, once it is known.
 	login string
 }
@@ -54,105 +47,75 @@ func NewClient(options Options) (*Client, error) {
 		return nil, errors.New("there is no GitHub token: set GITHUB_TOKEN")
 	}
 	root := strings.TrimRight(cmp.Or(options.APIURL, "https://api.github.com"), "/")
-	api, err := url.Parse(root + "/")
-	if err != nil || !isWebAddress(api) {
+	api := forge.ParseAPIURL(root)
+	if api == nil {
 		return nil, errors.New("the GitHub API URL must look like https://github.example.com/api/v3")
 	}
 	graphQL := cmp.Or(options.GraphQLURL, strings.TrimSuffix(root, "/v3")+"/graphql")
-	return &Client{owner: owner, name: name, token: token, api: api, graphQL: graphQL, sleep: sleep}, nil
-}
-
-func isWebAddress(address *url.URL) bool {
-	isWeb := address.Scheme == "https" || address.Scheme == "http"
-	return isWeb && address.Host != "" && address.User == nil
+	return &Client{owner: owner, name: name, token: token, api: api, graphQL: graphQL}, nil
 }
 
 // connect makes a client for one attempt, so that waiting out a limit is decided in one place:
 // go-github would otherwise remember the limit and answer for the server.
 func (c *Client) connect() *gogithub.Client {
-	client := gogithub.NewClient(&http.Client{
-		Timeout: requestTimeout,
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			// The token would follow a redirect anywhere.
-			if next.URL.Host != via[0].URL.Host || next.URL.Scheme != via[0].URL.Scheme || len(via) > 5 {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	}).WithAuthToken(c.token)
+	client := gogithub.NewClient(forge.HTTPClient()).WithAuthToken(c.token)
 	client.BaseURL, client.UserAgent = c.api, "gkeplan"
 	return client
 }
 
-// try makes a request until it succeeds, fails for good, or runs out of attempts or time.
-func (c *Client) try(ctx context.Context, doing string, request func(*gogithub.Client) (*gogithub.Response, error)) error {
-	for attempt := 1; ; attempt++ {
-		response, err := request(c.connect())
-		_, final := errors.AsType[*requestError](err)
-		if err == nil || final {
-			return err
-		}
-		failure := &requestError{doing: doing, detail: strings.ReplaceAll(err.Error(), c.token, "***")}
-		wait, again := retryAfter(response, err, attempt)
-		switch {
-		case !again:
-			failure.status = response.StatusCode
-			return failure
-		case attempt == maxAttempts:
-			failure.detail += fmt.Sprintf(" (tried %d times)", attempt)
-			return failure
-		case c.waited+wait > maxWaiting:
-			failure.detail += fmt.Sprintf(" (the rate limit lifts in %s, which is too long to wait)", wait.Round(time.Second))
-			return failure
-		}
-		c.waited += wait
-		if err := c.sleep(ctx, wait); err != nil {
-			return err
-		}
-	}
+// call is one request to the API.
+type call func(*gogithub.Client) (*gogithub.Response, error)
+
+// try makes a request, and retries it after a temporary failure.
+func (c *Client) try(ctx context.Context, doing string, request call) error {
+	return c.Retry(ctx, func() error { return c.once(doing, request) })
 }
 
-// retryAfter follows GitHub's rules for rate limits, and backs off from other passing faults.
-func retryAfter(response *gogithub.Response, err error, attempt int) (wait time.Duration, again bool) {
-	backoff := time.Duration(1) << (attempt - 1)
+// once makes a request, and turns its error into a forge.Failure.
+func (c *Client) once(doing string, request call) error {
+	response, err := request(c.connect())
+	if _, isDescribed := errors.AsType[*forge.Failure](err); err == nil || isDescribed {
+		return err
+	}
+	detail := strings.TrimSuffix(strings.ReplaceAll(err.Error(), c.token, "***"), " []")
+	if pause := pauseAfter(response, err); pause != nil {
+		return &forge.Failure{Doing: doing, Detail: detail, Pause: pause}
+	}
+	return permanent(doing, detail, response.StatusCode)
+}
+
+// pauseAfter follows GitHub's rules for rate limits. It returns nil for a failure that is not temporary.
+func pauseAfter(response *gogithub.Response, err error) forge.Pause {
 	if response == nil || response.Response == nil {
-		return backoff * time.Second, true // the connection failed
+		return forge.Backoff(time.Second) // the connection failed
 	}
 	status := response.StatusCode
 	isLimited := status == http.StatusTooManyRequests || saysRateLimit(err)
 	mayBeLimited := isLimited || status == http.StatusForbidden && refusalIn(err.Error()) == ""
 	wasCutShort := status < http.StatusMultipleChoices && !isLimited
-	isPassing := wasCutShort || status >= http.StatusInternalServerError
-	if !mayBeLimited && !isPassing {
-		return 0, false
+	isTemporary := wasCutShort || status >= http.StatusInternalServerError
+	if !mayBeLimited && !isTemporary {
+		return nil
 	}
-	wait, stated := statedWait(response.Header, mayBeLimited)
+	var reset string
+	if mayBeLimited && response.Header.Get("X-Ratelimit-Remaining") == "0" {
+		reset = response.Header.Get("X-Ratelimit-Reset")
+	}
+	stated := forge.StatedPause(response.Header, reset)
 	switch {
-	case stated:
-		return wait, true
+	case stated != nil:
+		return stated
 	case isLimited:
-		return backoff * time.Minute, true
+		return forge.Backoff(time.Minute)
+	case isTemporary:
+		return forge.Backoff(time.Second)
 	}
-	return backoff * time.Second, isPassing
+	return nil
 }
 
 func saysRateLimit(err error) bool {
 	_, secondary := errors.AsType[*gogithub.AbuseRateLimitError](err)
 	return secondary || errors.Is(err, errQueryLimited) || strings.Contains(strings.ToLower(err.Error()), "rate limit")
-}
-
-// statedWait returns how long an answer's headers ask to wait.
-func statedWait(header http.Header, mayBeLimited bool) (time.Duration, bool) {
-	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31)
-	if err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
-	isExhausted := mayBeLimited && header.Get("X-Ratelimit-Remaining") == "0"
-	if err != nil || !isExhausted {
-		return 0, false
-	}
-	return min(max(time.Until(time.Unix(reset, 0)), 0), 24*time.Hour) + time.Second, true
 }
 
 // eachPage asks for a list's pages in turn.
@@ -171,13 +134,4 @@ func (c *Client) eachPage(ctx context.Context, doing string, request func(*gogit
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -11,8 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 	"github.com/gkeplan/gkeplan/internal/report/github/githubtest"
 )
+
+const marker = "<!-- gkeplan:default -->"
 
 const head = "1111111111111111111111111111111111111111"
 
@@ -26,20 +29,20 @@ func start(t *testing.T, state githubtest.State) (*githubtest.Server, *Client, *
 		t.Fatal(err)
 	}
 	var waits []time.Duration
-	client.sleep = func(_ context.Context, wait time.Duration) error {
+	client.Sleep = func(_ context.Context, wait time.Duration) error {
 		waits = append(waits, wait)
 		return nil
 	}
 	return server, client, &waits
 }
 
-func saying(text string) Comment {
-	return Comment{PullRequest: githubtest.PullRequest, Commit: head, Report: func(int) string { return text }}
+func saying(text string) forge.Comment {
+	return forge.Comment{PullRequest: githubtest.PullRequest, Commit: head, Report: func(int) string { return text }}
 }
 
-func post(t *testing.T, client *Client, comment Comment, want Result) {
+func post(t *testing.T, client *Client, comment forge.Comment, want forge.Result) {
 	t.Helper()
-	if got, _, err := client.Post(t.Context(), comment); got != want || err != nil {
+	if got, _, err := forge.Post(t.Context(), client, comment); got != want || err != nil {
 		t.Fatalf("Post = %q, %v; want %q", got, err, want)
 	}
 }
@@ -57,17 +60,16 @@ func TestOneCommentPerKey(t *testing.T) {
 			server, client, _ := start(t, githubtest.State{Login: login})
 			keyed := saying("other")
 			keyed.Key = "prod --> x"
-			post(t, client, saying("first"), Created)
-			post(t, client, keyed, Created)
-			post(t, client, saying("second"), Edited)
-			post(t, client, saying("second"), Unchanged)
+			post(t, client, saying("first"), forge.Created)
+			post(t, client, keyed, forge.Created)
+			post(t, client, saying("second"), forge.Edited)
+			post(t, client, saying("second"), forge.Unchanged)
 			wantBodies(t, server.State().Comments, "second", "<!-- gkeplan:prod+-%2D%3E+x -->\nother")
 		})
 	}
 }
 
 func TestFindsItsOwnCommentAcrossPages(t *testing.T) {
-	marker := saying("").marker()
 	comments := slices.Repeat([]githubtest.Comment{{Author: "reviewer", Body: "looks fine"}}, 230)
 	comments = append(comments,
 		githubtest.Comment{Author: githubtest.Bot, Body: marker + "\nold"},
@@ -75,7 +77,7 @@ func TestFindsItsOwnCommentAcrossPages(t *testing.T) {
 		githubtest.Comment{Author: githubtest.Bot, Body: "another tool quotes " + marker},
 		githubtest.Comment{Author: githubtest.Bot, Body: marker + "\nhidden", Minimised: true})
 	server, client, _ := start(t, githubtest.State{Comments: comments})
-	post(t, client, saying("new"), Edited)
+	post(t, client, saying("new"), forge.Edited)
 	wantBodies(t, server.State().Comments[230:], "new", "pasted", "quotes", "hidden")
 }
 
@@ -83,27 +85,27 @@ func TestAQuietReportOnlyEdits(t *testing.T) {
 	server, client, _ := start(t, githubtest.State{})
 	quiet := saying("no changes")
 	quiet.OnlyEdit = true
-	post(t, client, quiet, NotNeeded)
+	post(t, client, quiet, forge.NotNeeded)
 	wantBodies(t, server.State().Comments)
-	post(t, client, saying("changes"), Created)
-	post(t, client, quiet, Edited)
+	post(t, client, saying("changes"), forge.Created)
+	post(t, client, quiet, forge.Edited)
 	wantBodies(t, server.State().Comments, "no changes")
 }
 
 func TestAnOutdatedRunWritesNothing(t *testing.T) {
 	server, client, _ := start(t, githubtest.State{})
-	post(t, client, saying("newer"), Created)
+	post(t, client, saying("newer"), forge.Created)
 	old := saying("older")
 	old.Commit = "2222222"
-	post(t, client, old, Outdated)
+	post(t, client, old, forge.Outdated)
 
 	// The pull request moves on while a run waits to try again.
 	server.Change(func(s *githubtest.State) { s.Faults = []githubtest.Fault{{Request: "PATCH", Status: 502}} })
-	client.sleep = func(context.Context, time.Duration) error {
+	client.Sleep = func(context.Context, time.Duration) error {
 		server.Change(func(s *githubtest.State) { s.Head = "3333333" })
 		return nil
 	}
-	post(t, client, saying("overtaken"), Outdated)
+	post(t, client, saying("overtaken"), forge.Outdated)
 	wantBodies(t, server.State().Comments, "newer")
 }
 
@@ -128,7 +130,7 @@ func TestRetriesPostOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, client, waits := start(t, githubtest.State{Faults: test.faults})
-			post(t, client, saying("plan"), Created)
+			post(t, client, saying("plan"), forge.Created)
 			wantBodies(t, server.State().Comments, "plan")
 			if !slices.Equal(*waits, test.waits) {
 				t.Errorf("waited %v, want %v", *waits, test.waits)
@@ -144,7 +146,7 @@ func limitedFor(duration time.Duration) githubtest.Fault {
 
 func TestWaitsForTheLimitToReset(t *testing.T) {
 	_, client, waits := start(t, githubtest.State{Faults: []githubtest.Fault{limitedFor(4 * time.Minute)}})
-	post(t, client, saying("plan"), Created)
+	post(t, client, saying("plan"), forge.Created)
 	if len(*waits) != 1 || (*waits)[0] < 3*time.Minute {
 		t.Errorf("waited %v, want about 4 minutes", *waits)
 	}
@@ -166,8 +168,8 @@ func TestGivesUp(t *testing.T) {
 		"307":                  {githubtest.State{Faults: []githubtest.Fault{{Status: 307, Header: map[string]string{"Location": elsewhere.APIURL}}}}, 0, false},
 	} {
 		server, client, waits := start(t, test.state)
-		_, _, err := client.Post(t.Context(), saying("plan"))
-		if !strings.Contains(fmt.Sprint(err), want) || errors.Is(err, ErrRefused) != test.refused || len(*waits) != test.waits {
+		_, _, err := forge.Post(t.Context(), client, saying("plan"))
+		if !strings.Contains(fmt.Sprint(err), want) || errors.Is(err, forge.ErrRefused) != test.refused || len(*waits) != test.waits {
 			t.Errorf("got %v after waits %v; want %q after %d", err, *waits, want, test.waits)
 		}
 		if blamesToken := strings.Contains(fmt.Sprint(err), "pull-requests"); blamesToken != test.state.ReadOnly {
@@ -181,9 +183,12 @@ func TestGivesUp(t *testing.T) {
 }
 
 func TestTheReportIsGivenWhatRoomIsLeft(t *testing.T) {
-	comment := Comment{Key: "prod", Commit: head, RunURL: "https://github.example.com/run", Report: func(limit int) string { return strings.Repeat("x", limit) }}
-	if got := len(comment.body()); got != maxComment {
-		t.Errorf("the comment has %d bytes, want %d", got, maxComment)
+	comment := forge.Comment{Key: "prod", Commit: head, RunURL: "https://github.example.com/run", Report: func(limit int) string { return strings.Repeat("x", limit) }}
+	comment.PullRequest = githubtest.PullRequest
+	server, client, _ := start(t, githubtest.State{})
+	post(t, client, comment, forge.Created)
+	if got := len(server.State().Comments[0].Body); got != 65536 {
+		t.Errorf("the comment has %d bytes", got)
 	}
 }
 
@@ -203,10 +208,10 @@ func TestAFailedQueryMakesNoSecondComment(t *testing.T) {
 	for kind, wait := range map[string]time.Duration{"RATE_LIMITED": time.Minute, "INTERNAL": time.Second} {
 		const app = "deployer[bot]"
 		server, client, waits := start(t, githubtest.State{
-			Login: app, Comments: []githubtest.Comment{{Author: app, Body: saying("").marker()}},
+			Login: app, Comments: []githubtest.Comment{{Author: app, Body: marker}},
 			Faults: []githubtest.Fault{{Request: "graphql", Status: 200, Errors: kind}},
 		})
-		post(t, client, saying("new"), Edited)
+		post(t, client, saying("new"), forge.Edited)
 		wantBodies(t, server.State().Comments, "new")
 		if !slices.Equal(*waits, []time.Duration{wait}) {
 			t.Errorf("%s: waited %v", kind, *waits)
@@ -216,9 +221,9 @@ func TestAFailedQueryMakesNoSecondComment(t *testing.T) {
 
 func TestAClosedPullRequestKeepsItsComment(t *testing.T) {
 	server, client, _ := start(t, githubtest.State{})
-	post(t, client, saying("as merged"), Created)
+	post(t, client, saying("as merged"), forge.Created)
 	server.Change(func(s *githubtest.State) { s.Closed = true })
-	post(t, client, saying("again"), Closed)
+	post(t, client, saying("again"), forge.Closed)
 	wantBodies(t, server.State().Comments, "as merged")
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
 
@@ -51,8 +52,8 @@ type Push struct {
 	Commits []struct{}
 }
 
-// ReadEvent reads the event that the runner provides.
-func ReadEvent() (*Event, error) {
+// readEvent reads the event that the runner provides.
+func readEvent() (*Event, error) {
 	event := &Event{Name: os.Getenv("GITHUB_EVENT_NAME")}
 	path := os.Getenv("GITHUB_EVENT_PATH")
 	if path == "" {
@@ -83,12 +84,15 @@ func (e *Event) IsClosed() bool {
 	return e.PullRequest.Number > 0 && (e.Action == "closed" || e.PullRequest.State == "closed")
 }
 
-// Target names the branch that the event's pull request is to be merged into, as Base.Label does, or is empty.
+// IsBeforePush implements forge.Run.
+func (e *Event) IsBeforePush(revision string) bool { return revision == e.Before }
+
+// Target implements forge.Run.
 func (e *Event) Target() string {
 	if e.PullRequest.Number == 0 {
 		return ""
 	}
-	return label(e.PullRequest.Base.Ref, e.PullRequest.Base.SHA)
+	return forge.Label(e.PullRequest.Base.Ref, e.PullRequest.Base.SHA)
 }
 
 // Queued returns the pull requests that a merge queue's entry holds: its own, and those ahead of it.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 )
 
 var errQueryLimited = errors.New("the GraphQL rate limit is exceeded")
@@ -30,7 +32,7 @@ func (e graphQLError) isRateLimit() bool {
 func (c *Client) ask(ctx context.Context, api *gogithub.Client, query graphQLQuery) (*gogithub.Response, error) {
 	request, err := api.NewRequest(http.MethodPost, c.graphQL, map[string]any{"query": query.text, "variables": query.variables})
 	if err != nil {
-		return nil, &requestError{doing: query.doing, detail: err.Error()}
+		return nil, &forge.Failure{Doing: query.doing, Detail: err.Error()}
 	}
 	answer := struct {
 		Data   any
@@ -43,7 +45,7 @@ func (c *Client) ask(ctx context.Context, api *gogithub.Client, query graphQLQue
 	case slices.ContainsFunc(answer.Errors, graphQLError.isRateLimit):
 		return response, errQueryLimited
 	case answer.Errors[0].Type == "FORBIDDEN":
-		return response, &requestError{doing: query.doing, detail: answer.Errors[0].Message, status: http.StatusForbidden}
+		return response, permanent(query.doing, answer.Errors[0].Message, http.StatusForbidden)
 	}
 	return response, errors.New(answer.Errors[0].Message)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 	"github.com/gkeplan/gkeplan/internal/report/github/githubtest"
 )
 
@@ -33,10 +34,10 @@ func TestTheStoredRecordIsRead(t *testing.T) {
 		"quoted by the report":        {"## GKE plan\n" + stored, labelled.Add(-time.Minute), "apps", false},
 	} {
 		_, client, _ := start(t, githubtest.State{
-			Comments:   []githubtest.Comment{{Author: githubtest.Bot, Body: saying("").marker() + "\n" + test.body + "\n", UpdatedAt: test.written}},
+			Comments:   []githubtest.Comment{{Author: githubtest.Bot, Body: marker + "\n" + test.body + "\n", UpdatedAt: test.written}},
 			Labellings: []githubtest.Labelling{{Label: "Delete", Actor: "reviewer", At: labelled}},
 		})
-		allowance, err := client.Allowance(t.Context(), saying(""), "delete")
+		allowance, err := forge.FindAllowance(t.Context(), client, saying(""), "delete")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,11 +50,12 @@ func TestTheStoredRecordIsRead(t *testing.T) {
 func TestOnlyThisRepositorysLinksAreKept(t *testing.T) {
 	t.Setenv("GITHUB_SERVER_URL", "https://github.example.com")
 	t.Setenv("GITHUB_REPOSITORY", "acme/platform")
-	own := Links(head, "", "a b").Head
+	site := (&Run{}).Site()
+	own := site.Links(head, "", "a b").Head
 	for address, kept := range map[string]bool{
 		own: true, own + "../../../../other/": false, own + "%2e%2e/": false, "https://example.com/": false, "": false,
 	} {
-		if got := OwnLinks(&plan.Links{Head: address}); (got != nil) != kept {
+		if got := site.OwnLinks(&plan.Links{Head: address}); (got != nil) != kept {
 			t.Errorf("%q: got %v", address, got)
 		}
 	}

@@ -8,29 +8,37 @@ import (
 	"strings"
 
 	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 )
 
 // ErrAmbiguous means that a run could be for any of several pull requests.
 var ErrAmbiguous = errors.New("several open pull requests have this commit as their head, and the plan does not say which it is for")
 
-// obstacle returns the reason why a pull request is to get no comment now, or "".
-func (c *Client) obstacle(ctx context.Context, comment Comment) (Result, error) {
+// State implements forge.Forge.
+func (c *Client) State(ctx context.Context, number int) (forge.State, error) {
 	var pull *gogithub.PullRequest
 	err := c.try(ctx, "read the pull request", func(api *gogithub.Client) (response *gogithub.Response, err error) {
-		pull, response, err = api.PullRequests.Get(ctx, c.owner, c.name, comment.PullRequest)
+		pull, response, err = api.PullRequests.Get(ctx, c.owner, c.name, number)
 		return response, err
 	})
-	switch {
-	case comment.Commit == "" && unavailable(err): // a token for issues alone can still comment
-		return "", nil
-	case err != nil:
-		return "", err
-	case pull.GetState() == "closed":
-		return Closed, nil
-	case !strings.HasPrefix(pull.GetHead().GetSHA(), comment.Commit):
-		return Outdated, nil
-	}
-	return "", nil
+	return forge.State{IsClosed: pull.GetState() == "closed", Head: pull.GetHead().GetSHA()}, err
+}
+
+// LabelEvents implements forge.Forge.
+func (c *Client) LabelEvents(ctx context.Context, number int) ([]forge.LabelEvent, error) {
+	var all []forge.LabelEvent
+	err := c.eachPage(ctx, "read the labels", func(api *gogithub.Client, page gogithub.ListOptions) (*gogithub.Response, error) {
+		events, response, err := api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &page)
+		for _, event := range events {
+			all = append(all, forge.LabelEvent{
+				ID: event.GetID(), Label: event.GetLabel().GetName(), Actor: event.GetActor().GetLogin(),
+				IsAdded: event.GetEvent() == "labeled", At: event.GetCreatedAt().Time,
+			})
+		}
+		return response, err
+	})
+	return all, err
 }
 
 // PullRequestOf returns the number of the event's pull request, or 0 if it has closed or moved on.
@@ -58,7 +66,7 @@ func (c *Client) PullRequestOf(ctx context.Context, event *Event, base string) (
 	return 0, ErrAmbiguous
 }
 
-// branchOf returns the branch that a plan's base names, and whether it has the form of Base.Label.
+// branchOf returns the branch that a plan's base names, and whether it has the form of forge.Label.
 func branchOf(base string) (branch string, isLabel bool) {
 	parts := regexp.MustCompile(`^(.+)@[0-9a-f]{7}$`).FindStringSubmatch(base)
 	if parts != nil {

@@ -1,39 +1,23 @@
 package github
 
 import (
-	"errors"
 	"net/http"
 	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/report/forge"
 )
 
-// ErrRefused means that GitHub will not let this token write here, as it never lets a fork's.
-var ErrRefused = errors.New("GitHub refused the token")
-
-// requestError is a request that will not be tried again.
-type requestError struct {
-	doing, detail string
-	// status is GitHub's final answer, or 0 if the retries ran out.
-	status int
-}
-
-func (e *requestError) Error() string {
-	message := "cannot " + e.doing + ": " + strings.TrimSuffix(e.detail, " []")
+// permanent describes a failure that no retry can fix.
+func permanent(doing, detail string, status int) *forge.Failure {
 	advice := map[int]string{
 		http.StatusUnauthorized: "the token is wrong or has expired",
-		http.StatusForbidden:    refusalIn(e.detail),
+		http.StatusForbidden:    refusalIn(detail),
 		http.StatusNotFound:     "check the repository, the pull request's number and the token's access",
-	}[e.status]
-	if advice == "" {
-		return message
 	}
-	return strings.TrimSuffix(message, ".") + "; " + advice
+	return &forge.Failure{Doing: doing, Detail: detail, Status: status, Advice: advice[status]}
 }
 
-func (e *requestError) Is(target error) bool {
-	return target == ErrRefused && e.status == http.StatusForbidden
-}
-
-// refusalIn returns the remedy for a 403 that no waiting mends, or "". Only its text tells the causes apart.
+// refusalIn returns the remedy for a 403 that is not a rate limit, or "". Only its text tells the causes apart.
 func refusalIn(message string) string {
 	for _, known := range []struct{ says, remedy string }{
 		{"is locked", "the conversation is locked, so unlock it to get the comment"},
@@ -45,10 +29,4 @@ func refusalIn(message string) string {
 		}
 	}
 	return ""
-}
-
-// unavailable reports whether an endpoint is closed to this token or absent from this server.
-func unavailable(err error) bool {
-	failure, ok := errors.AsType[*requestError](err)
-	return ok && (failure.status == http.StatusForbidden || failure.status == http.StatusNotFound)
 }

@@ -36,15 +36,6 @@ func InputLines(name string) []string {
 	return values
 }
 
-// RunURL returns the address of this workflow run, or "".
-func RunURL() string {
-	server, repository, id := os.Getenv("GITHUB_SERVER_URL"), os.Getenv("GITHUB_REPOSITORY"), os.Getenv("GITHUB_RUN_ID")
-	if server == "" || id == "" {
-		return ""
-	}
-	return server + "/" + repository + "/actions/runs/" + id
-}
-
 // WriteSummary adds a report to the step's summary.
 func WriteSummary(report func(limit int) string) error {
 	return appendTo("GITHUB_STEP_SUMMARY", report(maxSummary-1))

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	// These tests may themselves run in a workflow or a hook, and must not reach its GitHub or its repository.
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if slices.ContainsFunc([]string{"GIT", "GH_", "INPUT_", "RUNNER_", "PRE_COMMIT"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if slices.ContainsFunc([]string{"GIT", "GH_", "CI_", "GKEPLAN_FETCH", "INPUT_", "RUNNER_", "PRE_COMMIT"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 			os.Unsetenv(name)
 		}
 	}

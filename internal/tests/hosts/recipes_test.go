@@ -110,25 +110,6 @@ func TestRecipeForAtlantis(t *testing.T) {
 	execute(string(r), []string{"SHOWFILE=" + filepath.Join(string(r), "default.json")}, "sh", "-c", command).want(t, 1, "DeleteNodePool")
 }
 
-func TestRecipeForGitLab(t *testing.T) {
-	config := recipe[map[string]struct {
-		Variables map[string]string
-		Script    []string
-		Artifacts struct{ Reports struct{ CodeQuality string } }
-	}](t, "GitLab CI")["gkeplan"]
-	pull := openPullRequest(t, githubtest.State{})
-	pull.push(t, "gke/apps.yaml", pool("apps", 2)+misspelt)
-	for ref, target := range map[string]string{"patch": "", "merge": pull.git("rev-parse", "main")} {
-		clone := string(checkout(t, pull.repository, ref, config.Variables["GIT_DEPTH"]))
-		env := []string{"CI_MERGE_REQUEST_DIFF_BASE_SHA=" + pull.staleBase, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA=" + target, anotherOwner}
-		for name, value := range config.Variables {
-			env = append(env, name+"="+strings.ReplaceAll(value, "$CI_PROJECT_DIR", clone))
-		}
-		execute(clone, env, "sh", "-ec", strings.Join(config.Script, "\n")).want(t, 1, "nodeConfg", "!batch")
-		wantText(t, string(must(os.ReadFile(filepath.Join(clone, config.Artifacts.Reports.CodeQuality)))), `"fingerprint"`, `"gke/apps.yaml"`)
-	}
-}
-
 func TestRecipeForCloudBuild(t *testing.T) {
 	config := recipe[struct {
 		Steps []struct {

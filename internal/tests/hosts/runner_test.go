@@ -91,6 +91,8 @@ type runner struct {
 	// publicURL stands in for github.com, where that is another server.
 	publicURL string
 	env       []string
+	// mayFetch keeps the default of the fetch input, for a test whose sources are all on loopback.
+	mayFetch bool
 }
 
 // run is for an action that has no release, and was built by an earlier run.
@@ -104,6 +106,9 @@ func (j job) runOn(t testing.TB, machine runner, with inputs) jobResult {
 	known := contexts{"github.token": githubtest.Token, "github.action_ref": machine.ref, "github.action_repository": actionRepository}
 	for name, input := range a.Inputs {
 		known["inputs."+name] = cmp.Or(with[name], known.expand(input.Default))
+	}
+	if !machine.mayFetch {
+		known["inputs.fetch"] = cmp.Or(with["fetch"], "false")
 	}
 	file := func(name string, content []byte) string {
 		path := filepath.Join(temp, name)

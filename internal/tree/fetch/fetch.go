@@ -31,7 +31,7 @@ import (
 // ErrNotCached is why a source cannot be read where fetching is off.
 var ErrNotCached = errors.New("it is not in the cache: run with --fetch")
 
-// failure is the error of a download that was tried. That of an address which may not be asked is a refusal.
+// A failure is a download that was tried and failed. A refusal is an address that is not allowed.
 type (
 	failure struct{ error }
 	refusal struct{ error }
@@ -50,9 +50,10 @@ func KindOf(err error) plan.GapKind {
 
 // The default limits.
 const (
-	defaultTimeout = 3 * time.Minute
-	defaultMaxSize = 256 << 20
-	maxDownloads   = 500
+	defaultTimeout  = 3 * time.Minute
+	defaultMaxSize  = 256 << 20
+	defaultMaxTotal = 2 << 30
+	maxDownloads    = 500
 )
 
 // layoutVersion names the folder of this format of the cache.
@@ -70,6 +71,8 @@ type Options struct {
 	// Timeout and MaxSize bound each download. Zero means the default.
 	Timeout time.Duration
 	MaxSize int64
+	// MaxTotal bounds the whole cache. Zero means the default.
+	MaxTotal int64
 	// Own is the repository that is planned, or nil, and Aliases are its addresses besides its remotes.
 	Own     *source.Pair
 	Aliases []string
@@ -94,6 +97,7 @@ type Cache struct {
 // Open touches neither the disk nor the network.
 func Open(ctx context.Context, options Options) *Cache {
 	options.Timeout, options.MaxSize = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.MaxSize, defaultMaxSize)
+	options.MaxTotal = cmp.Or(options.MaxTotal, defaultMaxTotal)
 	ownAddresses := sync.OnceValue(func() (addresses []string) {
 		if options.Own == nil || !options.Own.InRepository() {
 			return nil
@@ -182,6 +186,7 @@ func (c *Cache) read(key string) ([]byte, error) {
 	if len(stored) < checksumSize || !bytes.Equal(checksum(stored[checksumSize:]), stored[:checksumSize]) {
 		return nil, fs.ErrNotExist
 	}
+	markUsed(c.file(key))
 	return stored[checksumSize:], nil
 }
 
@@ -205,6 +210,9 @@ func (c *Cache) write(key string, data []byte) error {
 	if err == nil {
 		err = os.Rename(name, c.file(key))
 	}
+	if err == nil {
+		c.evict(c.file(key))
+	}
 	return cacheError(err)
 }
 
@@ -218,7 +226,7 @@ func (c *Cache) scratch() (string, error) {
 	if err != nil {
 		return "", cacheError(err)
 	}
-	dir, err = os.MkdirTemp(dir, "partial-")
+	dir, err = os.MkdirTemp(dir, scratchPrefix)
 	return dir, cacheError(err)
 }
 

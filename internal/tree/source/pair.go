@@ -63,6 +63,10 @@ func (p *Pair) Remotes() []string {
 		_, url, _ := strings.Cut(strings.TrimSpace(line), " ")
 		urls = append(urls, url)
 	}
+	// In the GitLab pipeline of a merge request from a fork, origin is the fork and this is the parent.
+	if parent := os.Getenv("CI_MERGE_REQUEST_PROJECT_URL"); parent != "" {
+		urls = append(urls, parent)
+	}
 	return urls
 }
 

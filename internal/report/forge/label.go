@@ -1,4 +1,4 @@
-package github
+package forge
 
 import (
 	"cmp"
@@ -9,8 +9,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	gogithub "github.com/google/go-github/v62/github"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
@@ -34,7 +32,7 @@ type record struct {
 
 const (
 	recordFormat = "<!-- gkeplan-deletions:v1 %d allowed=%s shown=%s -->"
-	// maxRecorded leaves the report more than half of a comment.
+	// maxRecorded leaves the report more than half of a comment on GitHub.
 	maxRecorded = 800
 )
 
@@ -58,23 +56,33 @@ func recordIn(body string) record {
 	return r
 }
 
-// Allowance finds the deletions that the comment showed when the label was last added.
-func (c *Client) Allowance(ctx context.Context, comment Comment, label string) (*Allowance, error) {
-	added, err := c.labelling(ctx, comment.PullRequest, label)
+func showsDeletions(line string) bool {
+	return line != "" && !strings.HasSuffix(line, "shown=none -->")
+}
+
+// FindAllowance finds the deletions that the comment showed when the label was last added.
+func FindAllowance(ctx context.Context, host Forge, comment Comment, label string) (*Allowance, error) {
+	events, err := host.LabelEvents(ctx, comment.PullRequest)
 	if err != nil {
 		return nil, err
 	}
-	allowance := &Allowance{By: added.GetActor().GetLogin(), labelling: added.GetID()}
-	if added == nil {
-		return allowance, nil
+	var last LabelEvent
+	for _, event := range events {
+		if strings.EqualFold(event.Label, label) {
+			last = event
+		}
 	}
-	current, err := c.find(ctx, comment)
+	if !last.IsAdded {
+		return &Allowance{}, nil
+	}
+	current, err := find(ctx, host, comment)
 	if err != nil {
 		return nil, err
 	}
-	remembered := recordIn(current.GetBody())
+	allowance := &Allowance{By: last.Actor, labelling: last.ID}
+	remembered := recordIn(current.Body)
 	// A run that began before the label was added may have rewritten the comment after it.
-	isAsLabellerSawIt := !current.GetUpdatedAt().After(added.GetCreatedAt().Time)
+	isAsLabellerSawIt := !current.UpdatedAt.After(last.At)
 	switch {
 	case remembered.labelling == allowance.labelling:
 		allowance.allowed = remembered.allowed
@@ -82,25 +90,6 @@ func (c *Client) Allowance(ctx context.Context, comment Comment, label string) (
 		allowance.allowed = remembered.shown
 	}
 	return allowance, nil
-}
-
-// labelling returns the event that added a label which the pull request still has, or nil.
-func (c *Client) labelling(ctx context.Context, number int, label string) (*gogithub.IssueEvent, error) {
-	var added *gogithub.IssueEvent
-	err := c.eachPage(ctx, "read the labels", func(api *gogithub.Client, page gogithub.ListOptions) (*gogithub.Response, error) {
-		events, response, err := api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &page)
-		for _, event := range events {
-			if !strings.EqualFold(event.GetLabel().GetName(), label) {
-				continue
-			}
-			added = nil
-			if event.GetEvent() == "labeled" {
-				added = event
-			}
-		}
-		return response, err
-	})
-	return added, err
 }
 
 // Allows returns the indexes of the findings that are deletions which the label allows.
