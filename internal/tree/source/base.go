@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/tree/history"
 )
@@ -39,6 +40,9 @@ func (p *Pair) openBase(options Options) error {
 func (p *Pair) howToGetRevision() string {
 	if history.Repository(p.Root).IsShallow(p.ctx) {
 		return "this clone is shallow, so fetch more history (git fetch --unshallow, or fetch-depth in actions/checkout)"
+	}
+	if branch, err := p.repository.run("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+		return "check the name, or fetch it; this repository's default branch is " + strings.TrimSpace(branch)
 	}
 	return "check the name, or fetch it"
 }

@@ -103,10 +103,12 @@ func TestBaseAndHead(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	dir := filepath.Join(inShell(t, `mkdir out; echo secret >out/s; git init -q r; cd r; echo 1 >a; commit; git branch both; mkdir both
+		git update-ref refs/remotes/origin/master HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/master
 		ln -s ../out away; ln -s .git/../../out/s around; ln -s .git/config credentials`), "r")
 	for want, options := range map[string]Options{
 		"both a path and a Git revision":              {Base: "both"},
 		"neither a folder nor a Git revision":         {Base: "origin/main"},
+		"default branch is origin/master":             {Base: "origin/main"},
 		`"--output=x" is neither`:                     {Base: "--output=x"},
 		"cannot read gone: file does not exist":       {Paths: []string{"gone"}},
 		"standard input: it is empty":                 {Paths: []string{"-"}, Stdin: strings.NewReader("---\n# nothing\n")},
