@@ -23,13 +23,13 @@ inputs:
   kcc-version:
     description: The Config Connector release, in quotes, such as "1.155".
   fail-on:
-    description: The mildest finding that fails the step. One of error, warning and never.
+    description: The lowest severity that fails the step. One of error, warning and never.
     default: error
   require-complete:
     description: Whether a gap, which is a change that could not be planned, fails the step.
     default: "false"
   allow-delete:
-    description: Resources whose deletion is no error, one a line.
+    description: Resources that may be deleted without an error, one a line.
   allow-delete-label:
     description: A pull request label that allows the deletions which the comment showed when it was added.
   fetch:
@@ -38,10 +38,10 @@ inputs:
   terraform-plan:
     description: Outputs of terraform show -json, one a line.
   live:
-    description: Whether to read prior state from GKE.
+    description: Whether to read the current state of the clusters from GKE.
     default: "false"
   live-file:
-    description: A file of prior state.
+    description: A file with the clusters' current state, from gkeplan snapshot or gcloud.
   live-fallback:
     description: Whether to plan against the base where GKE cannot be read.
     default: "false"
@@ -79,7 +79,7 @@ outputs:
     description: The same, with every pool at its largest size.
     value: ${{ steps.plan.outputs.cost-change-max }}
   cost-is-total:
-    description: true if the plan has no gap, and all that the change alters has a price.
+    description: true if the plan has no gap, and everything that changes has a price.
     value: ${{ steps.plan.outputs.cost-is-total }}
   unpriced:
     description: What has no price, in words.

@@ -52,11 +52,11 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	f := &planFlags{failOn: plan.Error, live: addLiveFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.ConfigFile, "config", "", "config `FILE` (default: the nearest .gkeplan.yaml)")
-	flags.StringVar(&f.LiveFile, "live-file", "", "take prior state from a `FILE`: a snapshot, or what gcloud container clusters describe prints")
-	flags.StringArrayVar(&f.TerraformPlans, "terraform-plan", nil, "plan the `FILE` that terraform show -json wrote; may be repeated")
+	flags.StringVar(&f.LiveFile, "live-file", "", "read GKE's current state from a `FILE`: a snapshot, or what gcloud container clusters describe prints")
+	flags.StringArrayVar(&f.TerraformPlans, "terraform-plan", nil, "read a Terraform plan from a `FILE` that terraform show -json wrote; may be repeated")
 	flags.StringVar(&f.Settings.KCCVersion, "kcc-version", "", "Config Connector `RELEASE`, such as 1.150 (default: what its manifests say, or 1.155)")
-	flags.BoolVar(&f.Fetch, "fetch", false, "download the remote modules, charts and bases that the cache lacks")
-	flags.BoolVar(&f.RequireComplete, "require-complete", false, "exit with 1 if the plan has a gap")
+	flags.BoolVar(&f.Fetch, "fetch", false, "download remote modules, charts and bases that are not cached")
+	flags.BoolVar(&f.RequireComplete, "require-complete", false, "exit with 1 if the plan has a gap: a change that could not be evaluated")
 	addChoice(cmd, &f.Settings.ApplyMode, "apply-mode", "", "how manifests are applied (default server-side)",
 		string(config.ServerSide), string(config.ClientSide))
 	addChoice(cmd, &f.failOn, "fail-on", "", "exit with 1 on a new finding of this severity or worse", "error", "warning", "never")

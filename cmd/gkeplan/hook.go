@@ -18,8 +18,8 @@ func newHookCommand() *cobra.Command {
 		Use:   "hook [PATH...]",
 		Short: "Run as a pre-commit hook",
 		Long: `Run as a pre-commit hook: plan what is staged against HEAD, or a range of commits against its start.
-With nothing to commit, as under pre-commit run --all-files, lint the files as they stand.
-A change that does nothing to GKE prints nothing, and what a merge only brings in fails nothing.`,
+With nothing to commit, as under pre-commit run --all-files, lint every file.
+A change that does nothing to GKE prints nothing, and findings from a merged branch do not fail.`,
 	}
 	flags := addPlanFlags(cmd).addBase(cmd)
 	flags.Short = true

@@ -11,10 +11,10 @@ func newPlanCommand() *cobra.Command {
 		Use:   "plan [PATH...] --base REV|DIR",
 		Short: "Show the GKE API calls that a change will cause",
 		Long: `Show the GKE API calls that a change will cause, what they disrupt, and whether the change
-will be refused, get stuck, be ignored or repeat for ever.
+will be rejected, get stuck, be ignored or be reapplied forever.
 
 PATH is a file, a folder, or - for standard input. It defaults to the working directory.
-Exit status: 0 passed, 1 findings at or above --fail-on, 2 the job could not be done.`,
+Exit status: 0 passed, 1 findings at or above --fail-on, 2 no plan could be made.`,
 		Example: "  gkeplan plan --base origin/main\n  gkeplan plan clusters --base HEAD~1 --output json",
 	}
 	flags := addPlanFlags(cmd).addBase(cmd)
@@ -30,8 +30,8 @@ Exit status: 0 passed, 1 findings at or above --fail-on, 2 the job could not be 
 func newLintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
-		Short: "Check the files as they stand",
-		Long:  "Check the files as they stand. Objects are judged as new, or against live state if that is given.",
+		Short: "Check every cluster and pool, without comparing revisions",
+		Long:  "Check every cluster and pool as if it were being created, or against live state if that is given.",
 	}
 	return reporting(cmd, addPlanFlags(cmd))
 }

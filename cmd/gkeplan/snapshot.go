@@ -27,7 +27,7 @@ type snapshotCommand struct {
 func newSnapshotCommand() *cobra.Command {
 	s := &snapshotCommand{Command: &cobra.Command{
 		Use:   "snapshot [PACKAGE] --base REV|DIR | --live",
-		Short: "Record the base or GKE's state, for a run that cannot reach them",
+		Short: "Save the base or GKE's state to a file, for a run without Git or GKE access",
 		Long: `Write a local-config object into the package, for a function that can reach neither Git nor GKE,
 as in a container. With --base it is the package as it was. With --live it is the state of the
 package's clusters, which --live-file reads too. Neither holds secrets.`,

@@ -13,10 +13,10 @@ import (
 func newUnitsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "units [PATH...]",
-		Short: "Show what gkeplan believes is deployed, and what it passes over",
-		Long: `Show each deployment unit that holds GKE resources: how it was found, what applies it, the files
-that it reads, and its clusters and pools. Then show the files that look as if they concern GKE
-and that no unit reads, with the reason.`,
+		Short: "List the deployments, clusters and pools that gkeplan finds",
+		Long: `A unit is a set of files that is deployed together, such as a Terraform root module or a kustomize
+overlay. List each unit that has GKE resources: how it was found, what applies it, its input files,
+and its clusters and pools. Then list the skipped files that seem to concern GKE, with the reason.`,
 		Example: "  gkeplan units\n  gkeplan units --base origin/main --output json",
 	}
 	var options run.Options
@@ -24,7 +24,7 @@ and that no unit reads, with the reason.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.Base, "base", "", "mark the units that differ from a Git revision or a folder (`REV|DIR`)")
 	flags.StringVar(&options.ConfigFile, "config", "", "config `FILE` (default: the nearest .gkeplan.yaml)")
-	flags.BoolVar(&options.Fetch, "fetch", false, "download the remote modules, charts and bases that the cache lacks")
+	flags.BoolVar(&options.Fetch, "fetch", false, "download remote modules, charts and bases that are not cached")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "list every input and resource")
 	addChoice(cmd, &format, "output", "o", "output format", "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {

@@ -6,7 +6,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm/yamldoc"
 )
 
-// Fetching says what may be taken from other places. Only the base revision's counts.
+// Fetching says which remote sources may be downloaded. It is read from the base revision only.
 type Fetching struct {
 	// Fetch turns fetching on or off, unless --fetch is given. It is nil if the config does not say.
 	Fetch *bool `json:"fetch,omitempty"`

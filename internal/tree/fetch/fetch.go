@@ -1,7 +1,7 @@
 // Package fetch keeps the modules, charts and bases that lie outside the repository.
 //
-// A pull request chooses the addresses. So only HTTPS is spoken, only to the hosts that are allowed, within
-// limits on time and size, and nothing that is fetched is unpacked on disk or run.
+// A pull request chooses the addresses. So the package uses only HTTPS, only to the allowed hosts and within
+// limits on time and size, and it never unpacks a download on disk or runs it.
 package fetch
 
 import (
@@ -174,7 +174,7 @@ func (c *Cache) file(key string) string {
 	return filepath.Join(c.options.Dir, layoutVersion, hex.EncodeToString(sum[:]))
 }
 
-// read takes an entry that does not match its checksum to be absent.
+// read treats an entry that does not match its checksum as missing.
 func (c *Cache) read(key string) ([]byte, error) {
 	if c.options.Dir == "" {
 		return nil, fs.ErrNotExist
