@@ -128,11 +128,28 @@ func (l *Ledger) deployedBy(call *pipeline.Call) string {
 	case pipeline.Terragrunt:
 		return l.sourceAt(call.Dir())
 	case pipeline.Helm:
-		return l.firstSource(call.Command, append(call.Values("f", "values"), call.Operand(2)))
+		return cmp.Or(l.chartOf(call), l.installedAs(call.Operand(1)))
 	case pipeline.Kubectl:
 		return l.firstSource(call.Command, slices.Concat(call.Values("f", "filename", "k", "kustomize"), pathsAmong(call.Input)))
 	case pipeline.InPlace:
 		return cmp.Or(l.firstSource(call.Command, slices.Concat(call.Values("f", "file"), pathsAmong(call.Operands))), l.packageIn(call.Dir()))
+	}
+	return ""
+}
+
+func (l *Ledger) chartOf(call *pipeline.Call) string {
+	return l.firstSource(call.Command, append(call.Values("f", "values"), call.Operand(2)))
+}
+
+// installedAs returns the source of a release that a pipeline installs, for a command that gives only its name.
+func (l *Ledger) installedAs(release string) string {
+	for _, r := range l.Revisions() {
+		for _, command := range r.Pipelines().Commands {
+			call := command.Call()
+			if call != nil && call.Tool == pipeline.Helm && call.Operand(1) == release && l.chartOf(call) != "" {
+				return l.chartOf(call)
+			}
+		}
 	}
 	return ""
 }

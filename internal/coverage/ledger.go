@@ -198,13 +198,11 @@ func (l *Ledger) evenIfRead(c changed) *plan.Gap {
 	return nil
 }
 
-// notedGap returns what a format said of a file that no planned unit reads.
+// notedGap returns what a format said of a file that no planned unit reads, or whose fault hides units.
 func (l *Ledger) notedGap(c changed) *plan.Gap {
-	if slices.ContainsFunc(l.readBy[c.name()], func(reader *Reader) bool { return reader.IsPlanned }) {
-		return nil
-	}
+	isPlanned := slices.ContainsFunc(l.readBy[c.name()], func(reader *Reader) bool { return reader.IsPlanned })
 	for _, r := range l.Revisions() {
-		if note := noteOn(r, c.name()); note != nil && note.Kind != plan.NotDeployed {
+		if note := noteOn(r, c.name()); note != nil && note.Kind != plan.NotDeployed && (!isPlanned || note.Hides) {
 			return note
 		}
 	}

@@ -83,7 +83,7 @@ func TestAtlantis(t *testing.T) {
 	const projects = "version: 3\nprojects:\n- {dir: gke, workspace: blue, workflow: w}\n"
 	with := func(config string) files {
 		repository := files{"atlantis.yaml": config, "gke/main.tf": namedRoot}
-		if strings.Contains(config, "a.tfvars") {
+		if strings.Contains(config, "a.tfvars") || strings.Contains(config, "<a|../") {
 			repository["gke/a.tfvars"] = "name = \"a\"\ntier = \"a\""
 		}
 		if strings.Contains(config, "../vars/") {

@@ -37,7 +37,7 @@ func fleet(pools int, edit func(i int) (before, after any)) *plan.Plan {
 		}
 		p.Resources = append(p.Resources, r)
 		p.Findings = append(p.Findings, plan.Finding{Rule: ruleid.Named("disruptive-update"), Severity: plan.Warning,
-			Resource: r.ID, Unit: ".", Position: at, Message: "it " + impact.Summary, Remedy: "Take care."})
+			Resource: r.ID, Unit: ".", Position: at, Message: "it " + impact.Summary, Remedy: "Take care.", Nodes: impact.NodeCount()})
 	}
 	return p
 }

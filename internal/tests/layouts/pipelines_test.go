@@ -34,7 +34,7 @@ func TestPipelinesDeclareTerraformDeployments(t *testing.T) {
 
 func TestPipelinesDeclareHelmReleases(t *testing.T) {
 	const install = "helm upgrade --install prod charts/platform -f charts/platform/values-prod.yaml"
-	script := write("deploy.sh", install+" --set pools.apps.nodes=7\n")
+	script := write("deploy.sh", install+" --set apps.nodes=7\n")
 	checkStories(t, "helm", []story{
 		{"a --set", script, replace("deploy.sh", "=7", "=8"), "update acme-prod/apps SetNodePoolSize"},
 		{"a value that the --set overrides", script, replace("charts/platform/values-prod.yaml", "nodes: 5", "nodes: 6"), ""},

@@ -62,7 +62,8 @@ func (s *side) readAtlantis() {
 		}
 		if err != nil {
 			if slices.ContainsFunc(s.dirs, func(dir string) bool { return s.reach(dir).suggestsGKE }) {
-				s.Note(name, plan.Gap{Reason: "it says which root modules are deployed, and cannot be read: " + strings.Join(strings.Fields(err.Error()), " "), Remedy: "Mend the file."})
+				reason := "it says which root modules are deployed, and cannot be read: " + strings.Join(strings.Fields(err.Error()), " ")
+				s.Note(name, plan.Gap{Reason: reason, Remedy: "Fix the file.", Hides: true})
 			}
 			continue
 		}

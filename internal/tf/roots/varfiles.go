@@ -215,7 +215,11 @@ func (x *index) overlap(a, b string) bool {
 
 // isLayer reports whether a file is given before others, and is no deployment by itself.
 func (x *index) isLayer(root, file string, files []string) bool {
-	if isShared(file) {
+	// A name must not make a layer of a file that could be run alone, and that every other would override whole.
+	addsToAnother := slices.ContainsFunc(files, func(other string) bool {
+		return slices.ContainsFunc(x.keysOf(file), func(key string) bool { return !x.sets(other, key) })
+	})
+	if isShared(file) && (addsToAnother || len(files) == 1 || !x.isComplete(root, []string{file})) {
 		return true
 	}
 	isAbove := slices.ContainsFunc(files, func(other string) bool {
