@@ -216,7 +216,7 @@ func noteShallowClone(key resourceKey, result *plan.Plan) {
 	for n, finding := range result.Findings {
 		if key.owns(finding) && isDenial(finding) {
 			result.Findings[n].Remedy += " This clone is shallow, so gkeplan could not look whether the edit undoes one that was denied: " +
-				"fetch more history (git fetch --unshallow, or fetch-depth in actions/checkout)."
+				"fetch more history (git fetch --unshallow, fetch-depth in actions/checkout, or GIT_DEPTH in GitLab CI)."
 		}
 	}
 }

@@ -12,9 +12,9 @@ const (
 
 	introduction = "`gkeplan explain RULE` prints one rule, and [policy.md](policy.md) says how to turn rules on and off. The severity is the\n" +
 		"worst that a rule reports. Every example runs as a test. None has been tried against real GKE.\n\n" +
-		"An **error** rests on a refusal that GKE has been seen to give, on a check of the controller's own, or on what GKE's reference\n" +
-		"rules out. A requirement that only a how-to page or one of Google's clients states is a **warning**, and so is a value that\n" +
-		"gkeplan does not know or has only assumed. A value that cannot be known draws nothing.\n"
+		"A finding is an **error** if GKE has been seen to reject the setting, if the controller itself checks it, or if GKE's API reference\n" +
+		"forbids it. A requirement that only a how-to page or one of Google's clients states is a **warning**, and so is a value that\n" +
+		"gkeplan does not know or has only assumed. An unknown value causes no finding.\n"
 )
 
 // Reference writes the whole reference as one Markdown page.

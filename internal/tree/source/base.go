@@ -39,7 +39,7 @@ func (p *Pair) openBase(options Options) error {
 
 func (p *Pair) howToGetRevision() string {
 	if history.Repository(p.Root).IsShallow(p.ctx) {
-		return "this clone is shallow, so fetch more history (git fetch --unshallow, or fetch-depth in actions/checkout)"
+		return "this clone is shallow, so fetch more history (git fetch --unshallow, fetch-depth in actions/checkout, or GIT_DEPTH in GitLab CI)"
 	}
 	if branch, err := p.repository.run("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
 		return "check the name, or fetch it; this repository's default branch is " + strings.TrimSpace(branch)
