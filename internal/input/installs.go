@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/krm"
@@ -15,16 +16,17 @@ import (
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
-// installed returns the unit of what one of a root module's resources applies to Kubernetes.
-func installed(r *unit.Revision, root *unit.Unit, install tfconfig.Install) *unit.Unit {
+// installed returns the unit of what one of a root module's resources applies to Kubernetes. read are the files that
+// the module reads, to which findings point where a value is one of them as it stands.
+func installed(r *unit.Revision, root *unit.Unit, install tfconfig.Install, read []string) *unit.Unit {
 	var u *unit.Unit
 	switch {
 	case install.IsUncounted:
 		u = unknownInstall(install, "its count or for_each")
 	case install.Type == tfconfig.ReleaseType:
-		u = helmRelease(r, root.Dir, install)
+		u = helmRelease(r, root.Dir, install, read)
 	default:
-		u = manifest(r, install)
+		u = manifest(r, install, read)
 	}
 	u.Name, u.Key, u.Dir, u.Settings = root.Name+": "+install.Address, root.Name+" "+install.Address, root.Dir, root.Settings
 	u.Declaration = []any{install.Attributes, install.Cluster}
@@ -37,7 +39,7 @@ func unknownInstall(install tfconfig.Install, what string) *unit.Unit {
 	return unit.Hidden(plan.Gap{Position: install.Position, Reason: what + " cannot be evaluated"})
 }
 
-func manifest(r *unit.Revision, install tfconfig.Install) *unit.Unit {
+func manifest(r *unit.Revision, install tfconfig.Install, read []string) *unit.Unit {
 	interests, at := r.Comparison.Interests, install.Position
 	tree, text := jsontree.Child(install.Attributes, "manifest"), jsontree.String(install.Attributes, "yaml_body")
 	var objects []*krm.Object
@@ -54,10 +56,25 @@ func manifest(r *unit.Revision, install tfconfig.Install) *unit.Unit {
 	default:
 		return unknownInstall(install, "its manifest")
 	}
-	return &unit.Unit{Render: func() *unit.Rendered { return &unit.Rendered{Objects: objects} }}
+	return &unit.Unit{Render: func() *unit.Rendered {
+		result := &unit.Rendered{Objects: objects}
+		result.Map(func(o *krm.Object) *krm.Object { return asWritten(r, o, read) })
+		return result
+	}}
 }
 
-func helmRelease(r *unit.Revision, dir string, install tfconfig.Install) *unit.Unit {
+// asWritten returns the same object from one of some files, if one has it.
+func asWritten(r *unit.Revision, o *krm.Object, files []string) *krm.Object {
+	for _, name := range files {
+		written, _ := r.File(name).Objects() // Terraform may read any file
+		if i := slices.IndexFunc(written, func(other *krm.Object) bool { return jsontree.Equal(other.Value, o.Value) }); i >= 0 {
+			return written[i]
+		}
+	}
+	return o
+}
+
+func helmRelease(r *unit.Revision, dir string, install tfconfig.Install, read []string) *unit.Unit {
 	given := func(name string) string { return jsontree.String(install.Attributes, name) }
 	at := func(field string) plan.Position { return cmp.Or(install.Positions[field], install.Position) }
 	release := helm.Release{Name: cmp.Or(given("name"), helm.DefaultName), Namespace: cmp.Or(given("namespace"), "default"), Position: install.Position}
@@ -66,7 +83,11 @@ func helmRelease(r *unit.Revision, dir string, install tfconfig.Install) *unit.U
 		return unknownInstall(install, "its chart or its values")
 	}
 	for i, text := range jsontree.Strings(values, "") {
-		release.Values = append(release.Values, helm.Text(text, func(int) plan.Position { return at(fmt.Sprintf("values[%d]", i)) }))
+		layer := helm.Text(text, func(int) plan.Position { return at(fmt.Sprintf("values[%d]", i)) })
+		if file := slices.IndexFunc(read, func(name string) bool { return string(r.File(name).Text()) == text }); file >= 0 {
+			layer = helm.File(r, read[file])
+		}
+		release.Values = append(release.Values, layer)
 	}
 	for _, block := range []string{"set", "set_sensitive"} {
 		if jsontree.IsUnknown(install.Attributes[block]) {

@@ -129,8 +129,9 @@ func (w *Workloads) installs(r *unit.Revision) (units []*unit.Unit, read map[str
 	parallel.Each(roots, func(i int, root *unit.Unit) { installs[i], files[i] = root.Installs() })
 	read = map[string]bool{}
 	for i, root := range roots {
+		files[i] = slices.DeleteFunc(files[i], func(name string) bool { return !krm.IsManifest(name) })
 		for _, install := range installs[i] {
-			units = append(units, installed(r, root, install))
+			units = append(units, installed(r, root, install, files[i]))
 		}
 		for _, name := range files[i] {
 			read[name] = true

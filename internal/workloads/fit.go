@@ -42,7 +42,11 @@ func (n *node) unselected(w *workload) []obstacle {
 		wanted := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{selector[key]}}
 		if !n.mayMeet(wanted) {
 			label := gke.Label{Key: key, Value: selector[key]}
-			found = append(found, obstacle{says: "lacks the label " + label.String(), field: w.field("nodeSelector." + key), label: label, isChoice: true})
+			o := obstacle{says: "lacks the label " + label.String(), field: w.field("nodeSelector." + key), label: label, isChoice: true}
+			if other, hasKey := n.labels[key]; hasKey && !isSystemLabel(key) {
+				o.says, o.isChoice = fmt.Sprintf("has the label %s=%s, and it selects %s", key, other, label), false
+			}
+			found = append(found, o)
 		}
 	}
 	if unmet := n.unmet(termsOf(w.pod)); unmet != nil {
