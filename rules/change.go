@@ -76,7 +76,7 @@ var changeRules = []rulekit.Rule{
 		Summary: "A pool's upgrade can reach GKE before its control plane's.",
 		Explanation: "Objects are reconciled in no order, and nodes may never be newer than the control plane. The pool's call " +
 			"fails until the control plane is done.",
-		Remedy:   "Upgrade the control plane in a change of its own, or give the pool a " + dependsOn + " annotation on the cluster.",
+		Remedy:   "Upgrade the control plane in a change of its own, or give the pool a " + dependsOn + " annotation on the cluster. gkeplan migrate splits the change in two.",
 		Evidence: []string{upgradingPage},
 		Failing:  rulekit.Example{Base: cluster + olderMaster + next + pool + olderNodes, Head: cluster + newerMaster + next + pool + newerNodes},
 		Passing:  rulekit.Example{Base: cluster + newerMaster + next + pool + olderNodes, Head: cluster + newerMaster + next + pool + newerNodes},
@@ -86,7 +86,7 @@ var changeRules = []rulekit.Rule{
 		Name: "pool-swap-race", Severity: plan.Warning, StandsAlone: true, Kind: gke.PoolKind,
 		Summary:     "One change adds a pool and removes another of the same cluster.",
 		Explanation: "Neither controller waits for the new pool, or for the workloads to move, so the old nodes can be gone before the new ones are ready.",
-		Remedy:      "Add the new pool first, move the workloads, and remove the old pool in a later change.",
+		Remedy:      "Add the new pool first, move the workloads, and remove the old pool in a later change. For one pool that takes the place of one other, gkeplan migrate writes those steps.",
 		Evidence:    []string{gkeDocs + "troubleshooting/concurrent-operations"},
 		Failing:     rulekit.Example{Base: bothKinds, Head: cluster + next + secondPool},
 		Passing:     rulekit.Example{Base: bothKinds, Head: bothKinds + next + secondPool},
@@ -196,6 +196,9 @@ func checkDeletion(p *rulekit.Pass) {
 		report := p.ReportField("", "%s %s%s", p.Removal, impact.Summary, misspeltPolicy(p.OldInput)).Counting(impact.NodeCount())
 		if p.HowToKeep != "" {
 			report.Remedy("%s", p.HowToKeep)
+		}
+		if p.Keeper != nil {
+			report.Fix(*p.Keeper)
 		}
 		if p.MayNotRun {
 			report.AtMost(plan.Warning)

@@ -145,7 +145,7 @@ var reconcileRules = []rulekit.Rule{
 		Name: ruleid.MovedBetweenUnits.String(), Severity: plan.Warning,
 		Summary:     "An object moves from one deployment unit to another.",
 		Explanation: "The two syncs run in no order. If the old one prunes the object, the GKE resource is deleted.",
-		Remedy:      "Merge the abandon policy and your tool's prune protection first, and move the object in a later change.",
+		Remedy:      "Merge the abandon policy and your tool's prune protection first, and move the object in a later change. gkeplan migrate writes the steps for the abandon policy.",
 		Evidence:    []string{connectorIssues + "6429"},
 		Failing:     rulekit.Example{Base: "-- a/main.yaml --\n" + cluster, Head: "-- b/main.yaml --\n" + cluster, Config: "units: [{path: a}, {path: b}]\n"},
 		Passing:     rulekit.Example{Base: "-- a/main.yaml --\n" + cluster, Head: "-- a/moved.yaml --\n" + cluster, Config: "units: [{path: a}, {path: b}]\n"},

@@ -6,6 +6,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/hint"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
@@ -40,7 +41,7 @@ func checkComponents(p *rulekit.Pass) {
 		list := jsontree.List(p.Stated, path)
 		// Another spelling of the component is the enum rule's to report.
 		isSystem := func(item any) bool {
-			return item == system || jsontree.IsUnknown(item) || respelled(jsontree.String(item, ""), []string{system}) != ""
+			return item == system || jsontree.IsUnknown(item) || hint.Respelled(jsontree.String(item, ""), []string{system}) != ""
 		}
 		if len(list) > 0 && !slices.ContainsFunc(list, isSystem) {
 			p.Report(path, "%s must include %s", p.Name(path), system)

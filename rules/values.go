@@ -89,7 +89,7 @@ func checkEnums(p *rulekit.Pass) {
 func checkNetworkingMode(p *rulekit.Pass) {
 	const field = "spec.networkingMode"
 	value, known := jsontree.String(p.Input, field), []string{"VPC_NATIVE", "ROUTES"}
-	if meant := respelled(value, known); meant != "" && meant != value {
+	if meant := hint.Respelled(value, known); meant != "" && meant != value {
 		p.ReportField(field, "%s is %q, which is spelled %s", field, value, meant).Remedy("Write %s.", meant).Fix(plan.Fix{Value: meant})
 	}
 }
@@ -127,7 +127,7 @@ func checkEnum(p *rulekit.Pass, path, key, value string) {
 	if known == nil || slices.Contains(known, value) || isImage {
 		return
 	}
-	if meant := respelled(value, known); meant != "" {
+	if meant := hint.Respelled(value, known); meant != "" {
 		p.Report(path, "%s is %q, which GKE spells %s", p.Name(path), value, meant).
 			AtMost(worst).Remedy("Write %s.", meant).Fix(plan.Fix{Value: meant})
 		return
@@ -140,20 +140,6 @@ func checkEnum(p *rulekit.Pass, path, key, value string) {
 	if closest := hint.Closest(value, known); closest != "" {
 		report.Remedy("Did you mean %s?", closest)
 	}
-}
-
-// respelled returns the known value that differs from a value only in letter case and separators, or "".
-func respelled(value string, known []string) string {
-	if value == "" || slices.Contains(known, value) {
-		return value
-	}
-	separators := strings.NewReplacer("_", "", "-", "", " ", "")
-	for _, candidate := range known {
-		if strings.EqualFold(separators.Replace(candidate), separators.Replace(value)) {
-			return candidate
-		}
-	}
-	return ""
 }
 
 // bound is the range of a number, or of a duration in seconds. Zero stands for unset, and is always allowed.

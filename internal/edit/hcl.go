@@ -197,6 +197,46 @@ func (f *HCL) Remove(node hclsyntax.Node) []Splice {
 	return []Splice{{lines.Start, lines.End, comments.String()}}
 }
 
+// Rename gives an argument or a block another name.
+func Rename(node hclsyntax.Node, name string) []Splice {
+	if block, isBlock := node.(*hclsyntax.Block); isBlock {
+		return []Splice{Over(block.TypeRange, name)}
+	}
+	return []Splice{Over(node.(*hclsyntax.Attribute).NameRange, name)}
+}
+
+// Add puts scalars into an argument that is written as a map.
+func (f *HCL) Add(node hclsyntax.Node, values jsontree.Object) ([]Splice, error) {
+	attribute, isAttribute := node.(*hclsyntax.Attribute)
+	if !isAttribute {
+		return nil, ErrShape
+	}
+	object, isObject := attribute.Expr.(*hclsyntax.ObjectConsExpr)
+	if !isObject || len(object.Items) == 0 {
+		return nil, ErrShape
+	}
+	first := object.Items[0].KeyExpr.Range().Start.Byte
+	separator := ", "
+	if indent := f.Text[lineStart(f.Text, first):first]; strings.TrimSpace(indent) == "" {
+		separator = Newline(f.Text) + indent
+	}
+	var text strings.Builder
+	for _, key := range jsontree.Keys(values) {
+		name, _ := Literal(key) // it is a plain text
+		value, err := Literal(values[key])
+		if err != nil {
+			return nil, err
+		}
+		text.WriteString(name + " = " + value + separator)
+	}
+	return []Splice{Insert(first, text.String())}, nil
+}
+
+// InsertAfter puts an empty line and some more after a block.
+func (f *HCL) InsertAfter(block *hclsyntax.Block, lines string) Splice {
+	return insertLines(f.Text, f.lines(block.Range()).End, "\n"+lines)
+}
+
 // Moved writes a moved block.
 func Moved(from, to string) string {
 	return "moved {\n  from = " + from + "\n  to   = " + to + "\n}\n"

@@ -54,7 +54,8 @@ func Plan(options Options, work rulekit.Work) *plan.Plan {
 	}
 	result.Findings = append(result.Findings, options.adjust(options.Describer.Plan(result))...)
 	result.Findings = append(result.Findings, options.Policy.Stricter(func(p *policy.Policy) []plan.Finding { return p.JudgePlan(result) })...)
-	allowDeletions(result.Findings, options.AllowDelete)
+	noteSurroundings(result, work.Sites)
+	allowDeletions(result, options.AllowDelete)
 	slices.SortStableFunc(result.Resources, func(a, b *plan.Resource) int { return cmp.Compare(a.Unit, b.Unit) })
 	plan.SortFindings(result.Findings)
 	return result

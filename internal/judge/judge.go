@@ -54,10 +54,10 @@ func isHeldUp(r *rulekit.Resource) bool { return r.Outcome != plan.OK && !r.Uned
 func (o Options) findingsOf(comparison rulekit.Comparison, p *policy.Policy) []plan.Finding {
 	findings := p.Judge(comparison.Change)
 	if comparison.Untouched {
-		markPreexisting(findings, findings)
+		MarkPreexisting(findings, findings)
 	} else if comparison.Baseline != nil && len(findings) > 0 {
 		o.Describer.Baseline(comparison.Baseline)
-		markPreexisting(findings, p.Judge(comparison.Baseline))
+		MarkPreexisting(findings, p.Judge(comparison.Baseline))
 		markRefusedEdits(findings, comparison)
 	}
 	return findings
@@ -101,7 +101,8 @@ func (o Options) worthShowing(r *plan.Resource) bool {
 	return changes || r.Adopted || r.Prior == plan.PriorFallback
 }
 
-func markPreexisting(findings, known []plan.Finding) {
+// MarkPreexisting marks the findings that are among the known ones.
+func MarkPreexisting(findings, known []plan.Finding) {
 	for i, finding := range findings {
 		findings[i].Preexisting = !ruleid.IsAboutWorkloads(finding.Rule) && slices.ContainsFunc(known, func(old plan.Finding) bool {
 			samePlace := old.Resource == finding.Resource && old.Field == finding.Field

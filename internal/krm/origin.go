@@ -1,6 +1,7 @@
 package krm
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,4 +152,12 @@ func Leaves(value any) map[string]any {
 		return nil
 	})
 	return leaves
+}
+
+// DifferingLeaves returns, in order, the fields in which two trees differ, or that only one has.
+func DifferingLeaves(a, b any) []string {
+	ours, theirs := Leaves(a), Leaves(b)
+	either := maps.Clone(ours)
+	maps.Copy(either, theirs)
+	return slices.DeleteFunc(jsontree.Keys(either), func(field string) bool { return jsontree.Equal(ours[field], theirs[field]) })
 }

@@ -111,7 +111,7 @@ func (m *migrator) setAtSource(v *version, d *declaration, s setting) (source.Ov
 	if d.object != nil {
 		at = d.object.Locate(s.field())
 	} else if origin, isFound := d.resource.LiteralOf(s.field()); isFound {
-		at = origin
+		at = origin.Position
 	} else {
 		return nil, errors.New(s.field() + " is computed")
 	}

@@ -46,7 +46,7 @@ type Finding struct {
 	Fix *Fix `json:"fix,omitempty"`
 }
 
-// Fix is one edit to the manifest of a finding's resource. It acts on the finding's Field and
+// Fix is one edit to the declaration of a finding's resource. It acts on the finding's Field and
 // does exactly one of these.
 type Fix struct {
 	// Value replaces a scalar.
@@ -57,6 +57,14 @@ type Fix struct {
 	Remove bool `json:"remove,omitempty"`
 	// Add puts scalars into the mapping at Field.
 	Add map[string]any `json:"add,omitempty"`
+	// Moved is a block to add to Terraform's root module. It does not act on Field.
+	Moved *Move `json:"moved,omitempty"`
+}
+
+// Move holds the two addresses of a moved block.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // SortFindings puts new findings before preexisting ones, and the worst first.

@@ -23,7 +23,9 @@ type Plan struct {
 	// Checked counts the clusters and node pools that were looked at.
 	Checked int `json:"checked"`
 	// Units counts the units that they are in.
-	Units      int         `json:"units,omitempty"`
+	Units int `json:"units,omitempty"`
+	// OtherUnits counts those that were read, and whose clusters and pools the change does not reach.
+	OtherUnits int         `json:"otherUnits,omitempty"`
 	Incomplete []Gap       `json:"incomplete"`
 	Resources  []*Resource `json:"resources"`
 	// Findings are ordered worst first, and the preexisting ones last.
@@ -127,6 +129,8 @@ type Resource struct {
 	Prior   Prior   `json:"prior,omitempty"`
 	// Unedited means that its declaration is the same at the base.
 	Unedited bool `json:"unedited,omitempty"`
+	// HasNamesake means that its unit declares another cluster of its cluster's name, so that Target's names alone are ambiguous.
+	HasNamesake bool `json:"hasNamesake,omitempty"`
 	// Adopted means that a new manifest takes over something that already runs.
 	Adopted  bool      `json:"adopted,omitempty"`
 	Changes  []Change  `json:"changes,omitempty"`

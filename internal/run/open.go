@@ -22,12 +22,6 @@ func workTree(pair *source.Pair) *source.Tree {
 	return pair.WorkTree()
 }
 
-// Objects reads the Kubernetes objects of open files, as a plan does.
-func Objects(pair *source.Pair, cfg *config.Config, options Options) (*unit.Change, error) {
-	in := &job{Options: options, pair: pair, config: cfg}
-	return input.Read(pair, input.Options{Config: cfg, ObjectsOnly: true, Remote: in.remote()})
-}
-
 // Everything returns the head's units, which render objects of every kind.
 func Everything(pair *source.Pair, cfg *config.Config, options Options) []*unit.Unit {
 	in := &job{Options: options, pair: pair, config: cfg}

@@ -44,9 +44,26 @@ func (r *Resource) explainUnsent(change fieldengine.Change, before *gke.Cluster)
 	return "nothing is sent: the field has no update call"
 }
 
+const initialCount = "initialNodeCount"
+
+// MigrateWrites ends a remedy whose steps gkeplan migrate can write.
+const MigrateWrites = " gkeplan migrate writes those steps as patches."
+
+// DeniedRemedy is ReplaceRemedy for an edit that is refused.
+func DeniedRemedy(kind gke.Kind, f *fieldengine.Field) string {
+	if kind != gke.PoolKind || f.Path == initialCount {
+		return ReplaceRemedy(kind, f)
+	}
+	return ReplaceRemedy(kind, f) + MigrateWrites
+}
+
 // ReplaceRemedy says how to get a new value of a field that counts only at creation.
 func ReplaceRemedy(kind gke.Kind, f *fieldengine.Field) string {
 	switch {
+	case f.Path == initialCount && kind == gke.PoolKind:
+		return "Undo the edit, and leave " + f.Key + " as it was. To resize the pool in place, add nodeCount or autoscaling."
+	case f.Path == initialCount:
+		return "Undo the edit. To get more or fewer nodes, declare a node pool with nodeCount or autoscaling."
 	case kind == gke.PoolKind:
 		return "Undo the edit. To get the new value, add a pool with a new name, move the workloads, then remove this one."
 	case jsontree.Within(f.Path, "nodeConfig"):

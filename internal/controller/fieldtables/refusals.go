@@ -8,6 +8,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/gke"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/releases"
@@ -20,6 +21,8 @@ type Refusal struct {
 	Message, Remedy string
 	// Doubtful means that a release later than the tables may accept it.
 	Doubtful bool
+	// Fix is set where the remedy is mechanical.
+	Fix *plan.Fix
 }
 
 // Refusals checks a declaration as the edition's schema does. An unknown value passes.
@@ -106,6 +109,11 @@ func (v *validation) scalar(f *field, value any, source string) {
 	if others := releases.Describe(releases.Known(), takes); others != "" {
 		refusal.Message += "; that value is in " + v.Provider + " " + others
 		refusal.Doubtful = false
+		v.refusals = append(v.refusals, refusal)
+		return
+	}
+	if meant := hint.Respelled(asText(value), values); meant != "" {
+		refusal.Remedy, refusal.Fix, refusal.Doubtful = "Write "+meant+".", &plan.Fix{Value: meant}, false
 		v.refusals = append(v.refusals, refusal)
 		return
 	}

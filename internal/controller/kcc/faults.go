@@ -42,7 +42,7 @@ func (o *object) immutableRemedy(change fieldengine.Change) string {
 	f := change.Field
 	switch {
 	case simulate.IsEdited(o.Edits(), change):
-		return simulate.ReplaceRemedy(o.Schema.Kind, f)
+		return simulate.DeniedRemedy(o.Schema.Kind, f)
 	case o.old != nil && !o.now.crd.isInList(f):
 		// Admission denies the edit that would mend it.
 		return "The applied object cannot be edited there. Abandon it, and declare it again with the value that GKE has."

@@ -74,7 +74,7 @@ func (a *admitted) denyChange(f *fieldengine.Field, was, now any) {
 		was, now = secret.HideChange(f.Path, a.crd.Disclose(f, was), a.crd.Disclose(f, now))
 		finding = a.deny(ruleid.ImmutableField, f.Source, "%s cannot change (%s → %s)", f.Source, jsontree.Format(was), jsontree.Format(now))
 	}
-	finding.Remedy = simulate.ReplaceRemedy(a.crd.Kind, f)
+	finding.Remedy = simulate.DeniedRemedy(a.crd.Kind, f)
 }
 
 func (a *admitted) compareProject(old *admitted) {

@@ -57,12 +57,33 @@ func (o *object) losesTaintUnnoticed(edit simulate.Edit) bool {
 
 func (o *object) explainOmission(f *fieldengine.Field, omitted omission, held string) (note string) {
 	finding := o.Report(ruleid.IgnoredField, f.Source, "%s is ignored %s under server-side apply, so nothing is sent and GKE keeps %s", f.Source, omitted.while, held)
-	finding.Remedy = "Undo the edit, and make the change with gcloud."
+	finding.Remedy = o.omissionRemedy(f)
 	if o.ApplyMode == "" {
 		finding.Message += "; the apply mode was not stated, and under client-side apply it would be sent"
 		finding.Remedy += " If the manifests are applied client-side, state that with --apply-mode."
 	}
 	return "nothing is sent: ignored under server-side apply"
+}
+
+func (o *object) omissionRemedy(f *fieldengine.Field) string {
+	const byHand = " To upgrade it now, run gcloud container clusters upgrade --node-pool."
+	cluster := o.Group.Before
+	channel := jsontree.String(cluster.Get(o.From.OfCluster()), "releaseChannel.channel")
+	switch {
+	case f.Path == "nodeCount":
+		return "Undo the edit. To resize the pool from Git, change the limits in autoscaling."
+	case f.Path == "nodeVersion":
+		return "Undo the edit. The release channel upgrades the nodes after the control plane, so from Git raise minMasterVersion."
+	case f.Path != "version":
+		return "Undo the edit, and make the change with gcloud."
+	case channel == "UNSPECIFIED":
+		return "To upgrade the pool from Git, set management.autoUpgrade to false in the same change."
+	case channel == "":
+		return "If the cluster is on no release channel, set management.autoUpgrade to false in the same change. " +
+			"A channel keeps that on, and GKE then upgrades the pool after its control plane." + byHand
+	}
+	return "Git cannot pin this pool's version: on a release channel auto-upgrade stays on, and GKE upgrades the pool after its " +
+		"control plane. Remove version, and raise the cluster's minMasterVersion." + byHand
 }
 
 const ipEndpoints = "controlPlaneEndpointsConfig.ipEndpointsConfig"

@@ -82,19 +82,24 @@ func (a *apply) destroy(i *instance) {
 			i.Action = plan.Abandon
 		}
 	case policy == "PREVENT":
-		a.refuse(i, "deletion_policy", "deletion_policy is PREVENT").Remedy = "If it is meant, apply deletion_policy = \"DELETE\" in a change of its own first."
+		a.refuse(i, "deletion_policy", "is PREVENT", `"DELETE"`)
 		if i.cluster != nil && i.cluster.IsDestroyed() {
 			a.halted[i.cluster] = true
 		}
 	case i.state["deletionProtection"] == true:
-		a.refuse(i, "deletion_protection", "deletion_protection is true")
+		a.refuse(i, "deletion_protection", "is true", "false")
 	case a.World.Get(i.From) != nil:
 		_ = i.attempt.Send(i.From, fieldengine.Write{Request: gke.Delete(i.From)}) // it exists, so GKE accepts
 	}
 }
 
-func (a *apply) refuse(i *instance, field, reason string) *plan.Finding {
-	message := reason + " in the state, so the apply fails when it comes to destroy the " + i.Noun()
+// refuse fails the destruction of what a field protects, and would not with the value lifted.
+func (a *apply) refuse(i *instance, field, reason, lifted string) {
+	where := " at the base"
+	if i.Prior == plan.PriorState {
+		where = " in the state"
+	}
+	message := field + " " + reason + where + ", so the apply fails when it comes to destroy the " + i.Noun()
 	if i.Action == plan.Replace && len(i.forcing()) > 0 {
 		message += ", which the change to " + strings.Join(i.forcing(), ", ") + " replaces"
 	}
@@ -105,7 +110,13 @@ func (a *apply) refuse(i *instance, field, reason string) *plan.Finding {
 	if i.wanted != nil && i.diff.Changed("deletionProtection", "deletionPolicy") {
 		message += "; lifting the protection in the same change comes too late"
 	}
-	return a.fail(i, ruleid.DestroyRefused, field, "%s", message)
+	finding := a.fail(i, ruleid.DestroyRefused, field, "%s", message)
+	finding.Remedy = "Undo the change. If it is meant, apply " + field + " = " + lifted + " in a change of its own first."
+	if i.Keeper != nil {
+		finding.Remedy, finding.Fix = i.HowToKeep, i.Keeper
+	} else if i.Action == plan.Delete {
+		finding.Remedy += simulate.MigrateWrites
+	}
 }
 
 func (a *apply) deletedPoolsOf(cluster *instance) (ids []string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
+	"github.com/gkeplan/gkeplan/internal/simulate"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
@@ -23,9 +24,22 @@ func (i *instance) reportReplacement() {
 	goesWithCluster := i.cluster != nil && i.cluster.Action == plan.Replace
 	for _, field := range i.forcing() {
 		if field != "cluster" || !goesWithCluster {
-			i.Report(ruleid.ForcesReplacement, field, "%s cannot change in place, so Terraform replaces the %s", field, i.Noun())
+			i.Report(ruleid.ForcesReplacement, field, "%s cannot change in place, so Terraform replaces the %s", field, i.Noun()).Remedy = i.replacementRemedy(field)
 		}
 	}
+}
+
+// replacementRemedy is empty where the rule's own serves.
+func (i *instance) replacementRemedy(field string) string {
+	switch {
+	case field == "initial_node_count" && i.IsPool():
+		return "Undo the edit. To resize the pool in place, write node_count in its place, or add autoscaling."
+	case field == "initial_node_count":
+		return "Undo the edit. To get more or fewer nodes, declare a node pool with node_count or autoscaling."
+	case i.IsPool():
+		return "Undo the edit, or add a pool with a new name, move the workloads, then remove this one." + simulate.MigrateWrites
+	}
+	return ""
 }
 
 // reportLoss reports a pool that is deleted although Terraform's plan does not say so.

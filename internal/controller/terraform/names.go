@@ -7,6 +7,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/controller/fieldengine"
 	"github.com/gkeplan/gkeplan/internal/controller/fieldtables"
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/hint"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/tf/releases"
@@ -110,6 +111,7 @@ func (n name) lacked() fieldtables.Refusal {
 		}
 	case n.row.Holds(releases.Output, planned):
 		refusal.Message = n.path + " is set by the provider, and cannot be given"
+		refusal.Fix = &plan.Fix{Remove: true}
 	case inBeta.Holds(releases.Exists, planned):
 		refusal.Message += "; it is only in google-beta"
 		refusal.Remedy, refusal.Doubtful = "Set provider = google-beta on the resource, or remove it.", n.release.MayBeNewer
@@ -133,6 +135,10 @@ func (n name) unheardOf(refusal fieldtables.Refusal) fieldtables.Refusal {
 	closest := hint.Closest(key, siblings)
 	if closest != "" {
 		refusal.Remedy = "Did you mean " + closest + "?"
+	}
+	if meant := hint.Respelled(key, siblings); meant != "" && meant != key {
+		refusal.Remedy, refusal.Fix = "Write "+meant+".", &plan.Fix{Rename: meant}
+		return refusal
 	}
 	if !n.release.MayBeNewer {
 		return refusal

@@ -211,7 +211,9 @@ func (p planning) explainRemoval(i *instance) {
 	heir := p.wanted.inGKE[i.From]
 	if heir != nil && p.applied.find(heir.text.Address) == nil {
 		i.Removal = "giving it the address " + heir.text.Address + " without a moved block"
-		i.HowToKeep = "To keep it running, add to the root module: moved { from = " + i.ID + ", to = " + heir.text.Address + " }, with each on a line of its own."
+		from, to := tfconfig.WidestMove(i.ID, heir.text.Address, p.applied.Config, p.wanted.Config)
+		i.HowToKeep = "To keep it running, add to the root module: moved { from = " + from + ", to = " + to + " }, with each on a line of its own."
+		i.Keeper = &plan.Fix{Moved: &plan.Move{From: from, To: to}}
 	}
 }
 

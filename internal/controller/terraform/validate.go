@@ -32,7 +32,7 @@ func (i *instance) validate(written reading) {
 
 func (i *instance) refuse(refusal fieldtables.Refusal) {
 	finding := i.Report(ruleid.TerraformInvalid, refusal.Field, "%s", refusal.Message)
-	finding.Remedy = refusal.Remedy
+	finding.Remedy, finding.Fix = refusal.Remedy, refusal.Fix
 	if refusal.Doubtful {
 		finding.Severity = plan.Warning
 	} else {

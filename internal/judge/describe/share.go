@@ -1,9 +1,11 @@
 package describe
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 )
@@ -22,10 +24,10 @@ var steps = []step{
 	{[]string{"sizegb", "bootdisk"}, func(from *nodes, to nodes) { from.diskGiB = to.diskGiB }},
 }
 
-var sizeFields = []string{"nodecount", "autoscaling", "locations"}
+var sizeFields = []string{"nodecount", "locations", "autoscaling"}
 
-// shareAmongChanges gives each change of an update its part of the difference in cost: the machine and
-// the disk are changed at the old size, and what remains is the size's. The parts add up to the whole.
+// shareAmongChanges gives each change of an update its part of the difference in cost: the machine, the disk
+// and the zones are changed at the old size, and what remains is the size's. The parts add up to the whole.
 func (p pricer) shareAmongChanges(r *rulekit.Resource) {
 	remaining, known := r.Footprint.Difference()
 	if !known || remaining.IsZero() || len(r.Changes) == 0 {
@@ -43,9 +45,24 @@ func (p pricer) shareAmongChanges(r *rulekit.Resource) {
 			charge(r.Changes, part, step.fields)
 			remaining = remaining.Minus(part)
 		}
+		if current.size = inZonesOf(pair.After, pair.Before, r.Address.Location); current.size != nil {
+			unmoved := current
+			unmoved.size = pair.Before.Size(r.Address.Location)
+			part := p.ofNodes(current).USDPerMonth.Minus(p.ofNodes(unmoved).USDPerMonth)
+			charge(r.Changes, part, []string{"locations"})
+			remaining = remaining.Minus(part)
+		}
 	}
 	charge(r.Changes, plan.Range{Min: remaining.Min}, slices.Concat([]string{"minnodecount"}, sizeFields))
 	charge(r.Changes, plan.Range{Max: remaining.Max}, slices.Concat([]string{"maxnodecount"}, sizeFields))
+}
+
+// inZonesOf returns the size that a pool would have in another's zones.
+func inZonesOf(other, pool *gke.Pool, location string) *plan.Size {
+	moved := *pool
+	moved.Object = maps.Clone(pool.Object)
+	moved.Object["locations"] = other.Object["locations"]
+	return moved.Size(location)
 }
 
 // charge adds to the cost of the change that is named most like the first of fields.
@@ -63,7 +80,9 @@ func charge(changes []plan.Change, dollars plan.Range, fields []string) {
 
 // isSent reports whether a call carries a change to a field whose name has a part, in either controller's spelling.
 func isSent(change plan.Change, part string) bool {
-	return change.Call > 0 && strings.Contains(strings.ToLower(strings.ReplaceAll(change.Field, "_", "")), part)
+	name := strings.ToLower(strings.ReplaceAll(change.Field, "_", ""))
+	isFree := strings.HasSuffix(name, "locationpolicy") // it is in autoscaling, and sizes nothing
+	return change.Call > 0 && !isFree && strings.Contains(name, part)
 }
 
 // resizes reports whether a change alters how many machines there may be, or which.

@@ -79,8 +79,10 @@ type Resource struct {
 	// Removal says in a few words why the resource is deleted, such as "removing the manifest".
 	// HowToKeep is the remedy for that deletion, if it is not meant.
 	Removal, HowToKeep string
-	Address            gke.Address
-	Group              *Group
+	// Keeper is that remedy as an edit, if it is mechanical.
+	Keeper  *plan.Fix
+	Address gke.Address
+	Group   *Group
 	// Before and After are the resource's own GKE object, defaults included, or nil.
 	Before, After jsontree.Object
 	// Stated is the declaration in the API's shape, as a create request would carry it: without GKE's

@@ -28,6 +28,12 @@ type censored struct {
 func (f File) censor(data []byte) censored {
 	text := string(source.Text(data))
 	c := censored{lines: strings.Split(text, "\n"), withheld: map[int]bool{}}
+	if f.isHCL {
+		for i, line := range c.lines {
+			c.lines[i], c.withheld[i+1] = f.censorHCL(line), true
+		}
+		return c
+	}
 	d, err := edit.ParseYAML(text)
 	if f.isTemplate || err != nil { // only lines that hold one plain value are edited
 		for i, line := range c.lines {
@@ -125,4 +131,16 @@ func (f File) keepEdited(block string) string {
 		}
 		return jsontree.SecretText
 	})
+}
+
+var quotedText = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
+
+// censorHCL hides each text on a line but the edited values.
+func (f File) censorHCL(line string) string {
+	return secret.InText(quotedText().ReplaceAllStringFunc(line, func(quoted string) string {
+		if slices.Contains(f.shown, strings.Trim(quoted, `"`)) {
+			return quoted
+		}
+		return `"` + jsontree.SecretText + `"`
+	}))
 }

@@ -36,9 +36,9 @@ type Result struct {
 
 // File is a file that changes. Path is as the user knows it, and DiskPath absolute.
 type File struct {
-	Path, DiskPath string
-	Before, After  []byte
-	isTemplate     bool
+	Path, DiskPath    string
+	Before, After     []byte
+	isTemplate, isHCL bool
 	// shown holds the values, before and after, of the edits to fields that are no secret.
 	shown []string
 }
@@ -78,7 +78,7 @@ func Find(ctx context.Context, pair *source.Pair, cfg *config.Config, options ru
 		if !bytes.Equal(before, f.now.files[name]) {
 			f.Files = append(f.Files, File{
 				Path: pair.Head.Display(name), DiskPath: pair.DiskPath(name), Before: before, After: f.now.files[name],
-				isTemplate: edit.IsTemplate(name, string(source.Text(before))), shown: f.shown[name],
+				isTemplate: edit.IsTemplate(name, string(source.Text(before))), isHCL: edit.IsHCL(name), shown: f.shown[name],
 			})
 		}
 	}
@@ -128,11 +128,11 @@ func (f *fixer) nextRound() []*proposal {
 	for _, finding := range f.now.plan.Findings {
 		resource := resourceKey{finding.Unit, finding.Resource}
 		o := f.now.objects[resource]
-		isFixable := finding.Fix != nil && o != nil
+		isFixable := finding.Fix != nil && (o != nil || f.now.roots[finding.Unit] != nil)
 		if !isFixable || busy[resource] || f.tried[keyOf(finding)] {
 			continue
 		}
-		e, err := proposer.propose(finding, o)
+		e, err := proposer.proposeFor(finding, f.now)
 		if err == nil && edit.Overlap(e.splices, taken[e.name]) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/edit"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
@@ -171,7 +172,7 @@ func FuzzFix(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, result := mend(t, one(cluster), files{"c.yaml": data})
 		for _, file := range result.Files {
-			if _, err := parse(string(source.Text(file.After))); err != nil {
+			if _, err := edit.ParseYAML(string(source.Text(file.After))); err != nil {
 				t.Errorf("%v after:\n%s", err, file.Diff())
 			}
 		}

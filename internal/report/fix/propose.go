@@ -84,6 +84,16 @@ func (p *proposer) open(e *proposal, at plan.Position) (*edit.YAML, error) {
 	return p.documents[e.name], nil
 }
 
+func (p *proposer) proposeFor(f plan.Finding, s *state) (*proposal, error) {
+	if o := s.objects[resourceKey{f.Unit, f.Resource}]; o != nil {
+		return p.propose(f, o)
+	}
+	e := &proposal{finding: f}
+	var err error
+	e.splices, err = p.inTerraform(e, s)
+	return e, err
+}
+
 func (p *proposer) propose(f plan.Finding, o *krm.Object) (e *proposal, err error) {
 	e = &proposal{finding: f}
 	if hidden, isSecret := f.Fix.Value.(jsontree.Secret); isSecret {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gkeplan/gkeplan/internal/edit"
 	"github.com/gkeplan/gkeplan/internal/gitops"
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -53,7 +54,9 @@ func (f *fixer) others(s *state, edited map[string][]byte) map[resourceKey]any {
 		name := strings.TrimSpace("the unit " + u.Name + " " + u.Qualifier)
 		note(u, name, jsontree.Format(u.Declaration))
 		for _, input := range slices.Concat(u.Inputs, result.Inputs) {
-			note(u, name, texts[input])
+			if !edit.IsHCL(input) { // who reads an edit to that is found out when it is proposed
+				note(u, name, texts[input])
+			}
 		}
 	}
 	return others

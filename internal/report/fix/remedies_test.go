@@ -89,17 +89,19 @@ func lint(t *testing.T, head files) *plan.Plan {
 	return result
 }
 
-// unpack returns the files below a folder of an archive, or else its text as one manifest. Terraform,
-// which fix does not edit, is left out.
+// unpack returns the files below a folder of an archive, or else its text as one manifest or one file of Terraform.
 func unpack(text, dir string) files {
 	archive := txtar.Parse([]byte(text))
-	if len(archive.Files) == 0 && !strings.Contains(text, `resource "`) {
+	if len(archive.Files) == 0 && strings.Contains(text, `resource "`) {
+		return files{"main.tf": []byte(text)}
+	}
+	if len(archive.Files) == 0 {
 		return one(text)
 	}
 	unpacked := files{}
 	for _, file := range archive.Files {
 		name, isBelow := strings.CutPrefix(file.Name, dir)
-		if isBelow && filepath.Ext(name) != ".tf" {
+		if isBelow {
 			unpacked[name] = file.Data
 		}
 	}

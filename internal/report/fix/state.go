@@ -13,6 +13,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -31,6 +32,9 @@ type state struct {
 	plan      *plan.Plan
 	objects   map[resourceKey]*krm.Object
 	resources map[resourceKey]*plan.Resource
+	// blocks and roots hold Terraform's resources and, by name, its units.
+	blocks map[resourceKey]*tfconfig.Resource
+	roots  map[string]*unit.Pair
 	// all holds the plan's findings, and the denials that other faults hide.
 	all      []plan.Finding
 	findings map[findingKey]bool
@@ -42,7 +46,7 @@ func (f *fixer) plan(files map[string][]byte) (*state, error) {
 	if err := f.ctx.Err(); err != nil {
 		return nil, err
 	}
-	change, err := run.Objects(f.pair.Edited(files), f.config, f.options)
+	change, err := run.Declared(f.pair.Edited(files), f.config, f.options)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +54,20 @@ func (f *fixer) plan(files map[string][]byte) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &state{files, result, map[resourceKey]*krm.Object{}, map[resourceKey]*plan.Resource{}, nil, map[findingKey]bool{}, nil}
+	s := &state{
+		files: files, plan: result, objects: map[resourceKey]*krm.Object{}, resources: map[resourceKey]*plan.Resource{},
+		blocks: map[resourceKey]*tfconfig.Resource{}, roots: map[string]*unit.Pair{}, findings: map[findingKey]bool{},
+	}
 	s.deployed = sync.OnceValue(func() []*unit.Unit { return run.Everything(f.pair.Edited(files), f.config, f.options) })
 	for _, deployed := range change.Units {
 		for _, o := range deployed.Head {
 			s.objects[resourceKey{deployed.Name, o.ID()}] = o
+		}
+		if deployed.HeadModule != nil {
+			s.roots[deployed.Name] = deployed
+			for _, resource := range deployed.HeadModule.Resources {
+				s.blocks[resourceKey{deployed.Name, resource.Address}] = resource
+			}
 		}
 	}
 	for _, r := range result.Resources {
@@ -140,6 +153,7 @@ func (s *state) harms(next *state) map[resourceKey]string {
 			harms[key] = "the edit would also change " + field + ", which shares the setter, value or anchor"
 		}
 	}
+	s.noteTerraformHarms(next, harms)
 	for key, r := range next.resources {
 		was := plan.OK
 		if s.resources[key] != nil {

@@ -2,6 +2,7 @@
 package hint
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -33,4 +34,18 @@ func reach(word string) int {
 		return 2
 	}
 	return 3
+}
+
+// Respelled returns the known value that differs from a value only in letter case and separators, or "".
+func Respelled(value string, known []string) string {
+	if value == "" || slices.Contains(known, value) {
+		return value
+	}
+	separators := strings.NewReplacer("_", "", "-", "", " ", "")
+	for _, candidate := range known {
+		if strings.EqualFold(separators.Replace(candidate), separators.Replace(value)) {
+			return candidate
+		}
+	}
+	return ""
 }

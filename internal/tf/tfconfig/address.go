@@ -93,3 +93,22 @@ func AndAbove(text string) []string {
 	}
 	return append(covering, "")
 }
+
+// WidestMove returns the ends of the moved block that takes a resource to a new address. Where only a module call was
+// renamed, they are that call's, so that all else in it moves too.
+func WidestMove(from, to string, before, after *Config) (string, string) {
+	old, now := parseAddress(from), parseAddress(to)
+	for len(old) == len(now) && len(old) > 1 && old[len(old)-1] == now[len(now)-1] {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	_, oldStays := after.Blocks[old.block()]
+	_, newExisted := before.Blocks[now.block()]
+	isRekeyed := old.block() == now.block()
+	if !isRekeyed && (oldStays || newExisted) {
+		return from, to
+	}
+	if old[len(old)-1].isModule() && !isRekeyed && old.key() == now.key() {
+		old, now = old.withKey(""), now.withKey("")
+	}
+	return old.String(), now.String()
+}

@@ -2,6 +2,8 @@
 package tfconfig
 
 import (
+	"strings"
+
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -159,13 +161,25 @@ type Fault struct {
 }
 
 // LiteralOf returns where the value at a path is written as it is, and false if it is computed.
-func (r *Resource) LiteralOf(path string) (plan.Position, bool) {
+func (r *Resource) LiteralOf(path string) (Origin, bool) {
 	if r.Origins != nil {
 		for _, origin := range r.Origins(path) {
 			if origin.Verbatim {
-				return origin.Position, true
+				return origin, true
 			}
 		}
 	}
-	return plan.Position{}, false
+	return Origin{}, false
+}
+
+// At returns the value at a path, which need not give the index of a block that stands alone.
+func (r *Resource) At(path string) any {
+	var value any = r.Attributes
+	for step := range strings.SplitSeq(path, ".") {
+		if blocks, isList := value.([]any); isList && len(blocks) == 1 {
+			value = blocks[0]
+		}
+		value, _ = krm.ValueAt(value, step)
+	}
+	return value
 }
