@@ -78,11 +78,27 @@ func newFindingGroup(alike []plan.Finding, names *namer) findingGroup {
 	}
 	if group.remedy != first.Remedy {
 		group.needsIDs = true
+		group.remedy = fillLastBlank(group.remedy, alike)
 		for i := range group.places {
 			group.places[i].name = group.places[i].key.id
 		}
 	}
 	return group
+}
+
+// fillLastBlank names the resources in a remedy that ends in the blank for each one's ID.
+func fillLastBlank(remedy string, alike []plan.Finding) string {
+	start, endsInBlank := strings.CutSuffix(remedy, "ID")
+	if !endsInBlank {
+		return remedy
+	}
+	start, isQualified := strings.CutSuffix(start, "UNIT:")
+	var entries []string
+	for _, f := range alike {
+		entries = append(entries, unless(!isQualified, f.Unit+":")+f.Resource)
+	}
+	few, rest := fewAndRest(entries)
+	return start + strings.Join(few, ", ") + unless(len(rest) == 0, ", and "+plan.Number(float64(len(rest)))+" more that are listed below")
 }
 
 // generalise replaces what names a finding's own resource.
@@ -127,6 +143,8 @@ func editOf(f plan.Finding) phrase {
 	}
 	target := code(f.Field)
 	switch {
+	case f.Fix.Moved != nil:
+		return concat(own("add a moved block from "), code(f.Fix.Moved.From), own(" to "), code(f.Fix.Moved.To))
 	case f.Fix.Remove:
 		return concat(own("remove "), target)
 	case f.Fix.Rename != "":

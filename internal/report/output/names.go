@@ -80,7 +80,7 @@ func newNamer(p *plan.Plan) *namer {
 		return n // which lists few of the resources that its findings name
 	}
 	for _, alike := range groupBy(p.Resources, func(r *plan.Resource) resourceKey { return resourceKey{r.Unit, nameInGKE(r.Target)} }) {
-		if len(alike) == 1 {
+		if len(alike) == 1 && !alike[0].HasNamesake {
 			n.names[keyOf(alike[0])] = nameInGKE(alike[0].Target)
 		}
 	}
@@ -99,7 +99,7 @@ func hasSeveralUnits(p *plan.Plan) bool {
 		units[gap.Unit] = true
 	}
 	delete(units, "")
-	return max(len(units), p.Units)+p.Unexamined.Units > 1
+	return max(len(units), p.Units+p.OtherUnits)+p.Unexamined.Units > 1
 }
 
 func nameInGKE(target plan.Target) string {

@@ -45,7 +45,11 @@ func (b block) tone() (worst tone) {
 func blocksOf(resources []*plan.Resource, findings []plan.Finding, names *namer, everything bool) []block {
 	var entries []entry
 	for _, r := range resources {
-		entries = append(entries, entriesOf(r, everything)...)
+		own := entriesOf(r, everything)
+		if r.Blocked() {
+			markBlocked(own, findings)
+		}
+		entries = append(entries, own...)
 	}
 	pointAtFindings(entries, findings)
 	var groups [][]entry

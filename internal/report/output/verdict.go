@@ -71,7 +71,11 @@ func (v *verdict) setHeadline(p *plan.Plan, title string, counts []string, nothi
 
 func (v *verdict) weighChange(p *plan.Plan, problems []string) {
 	resources := p.Touched()
-	v.setHeadline(p, "GKE plan: ", countActions(resources), "no changes")
+	nothing := "no changes"
+	if fresh, _ := splitFindings(p.Findings); countSeverity(fresh, plan.Error) > 0 {
+		nothing = "no call to GKE, but something is wrong"
+	}
+	v.setHeadline(p, "GKE plan: ", countActions(resources), nothing)
 	disrupted := countDisruptions(resources)
 	v.alarm(caution, strandedAlarm(p.Findings)...)
 	v.alarm(caution, disrupted.alarms()...)

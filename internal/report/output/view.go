@@ -36,6 +36,10 @@ func newView(p *plan.Plan, everything bool) *view {
 	names := newNamer(p)
 	resources := shownResources(p)
 	fresh, old := splitFindings(p.Findings)
+	var reasons []plan.Finding
+	if !p.IsLint() {
+		fresh, old, reasons = liftReasons(resources, fresh, old)
+	}
 	v := &view{
 		verdict:     judge(p),
 		gaps:        groupGaps(p.Incomplete, names),
@@ -51,7 +55,8 @@ func newView(p *plan.Plan, everything bool) *view {
 		return v
 	}
 	v.findings, v.notices = setNoticesAside(v.findings)
-	v.blocks = blocksOf(resources, fresh, names, everything)
+	v.findings = append(v.findings, groupFindings(reasons, names, everything)...)
+	v.blocks = blocksOf(resources, slices.Concat(fresh, reasons), names, everything)
 	for i, group := range v.findings {
 		inRow := func(b block) bool { return sameResources(b.rows[0].places, group.places) }
 		v.findings[i].listedBelow = group.count != "" && !group.needsIDs && !group.waives() && slices.ContainsFunc(v.blocks, inRow)
