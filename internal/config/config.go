@@ -110,6 +110,8 @@ func errorAt(file string, line int, err error) error {
 // Unit declares the folders that match a glob as deployment units.
 type Unit struct {
 	Path string `json:"path"`
+	// Template means that what is in and below the folders runs nowhere.
+	Template bool `json:"template,omitempty"`
 	Settings
 	HelmUnit
 	TerraformUnit

@@ -85,6 +85,10 @@ func (c *Config) MayBeStricter(key string, next *Config) bool {
 		return losesAny(c.RuleSets, next.RuleSets)
 	case "policies":
 		return losesAny(c.Policies, next.Policies)
+	case "units":
+		return slices.ContainsFunc(next.Units, func(unit Unit) bool {
+			return unit.Template && !slices.ContainsFunc(c.Units, func(old Unit) bool { return old.Template && old.Path == unit.Path })
+		})
 	case "quotas":
 		return len(c.Quotas) > 0
 	case "requireComplete":

@@ -27,6 +27,17 @@ func (c *Config) Declares(dir string) bool {
 	return within && slices.ContainsFunc(c.Units, func(unit Unit) bool { return matches(unit.Path, dir) })
 }
 
+// IsTemplate reports whether a folder, or one above it, is declared a template.
+func (c *Config) IsTemplate(dir string) bool {
+	for dir, within := c.local(dir); within; dir = path.Dir(dir) {
+		if slices.ContainsFunc(c.Units, func(unit Unit) bool { return unit.Template && matches(unit.Path, dir) }) {
+			return true
+		}
+		within = dir != "."
+	}
+	return false
+}
+
 // Covers reports whether an entry of Units names a folder.
 func (c *Config) Covers(unit Unit, dir string) bool {
 	dir, within := c.local(dir)

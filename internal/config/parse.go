@@ -81,6 +81,7 @@ func (s *Settings) keys() map[string]reader {
 func (c *Config) unit(unit *Unit) reader {
 	keys := unit.keys()
 	keys["path"] = glob(&unit.Path)
+	keys["template"] = boolean(&unit.Template)
 	keys["release"] = anyText(&unit.Release)
 	keys["values"] = listOf(c, &unit.Values, anyText)
 	maps.Copy(keys, c.terraformKeys(&unit.TerraformUnit))

@@ -27,7 +27,7 @@ func Fields() []simulate.FieldFacts {
 
 // work hands the change to every controller. state may be nil.
 func (in *job) work(state *gke.Live) rulekit.Work {
-	return simulate.Work(in.change, state, in.controllers()...)
+	return simulate.Work(in.deployed(), state, in.controllers()...)
 }
 
 // targets lists the clusters whose live state the controllers would look for.
@@ -35,7 +35,7 @@ func (in *job) targets() []live.Target {
 	var targets []live.Target
 	indexes := map[gke.Address]int{}
 	for _, controller := range in.controllers() {
-		for _, address := range simulate.Clusters(in.change, controller) {
+		for _, address := range simulate.Clusters(in.deployed(), controller) {
 			index, listed := indexes[address]
 			if !listed {
 				index = len(targets)

@@ -124,6 +124,9 @@ func (in *job) plan(state *gke.Live) (*plan.Plan, error) {
 		AllowDelete: slices.Concat(in.config.AllowDelete, in.AllowDelete), Coverage: in.change.Coverage,
 		Revise: func(result *plan.Plan) { in.revise(result, state, rulesInForce) },
 	}, work)
+	if err := in.lintTemplates(result, rulesInForce); err != nil {
+		return nil, err
+	}
 	if in.change.Base != "" {
 		result.Base = cmp.Or(in.BaseLabel, in.change.Base)
 	} else if len(in.TerraformPlans) > 0 {
