@@ -2,17 +2,22 @@ package migrate
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/edit"
+	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
-const configName = ".gkeplan.yaml"
+const (
+	configName = ".gkeplan.yaml"
+	// emptyConfig has what keeps kpt and the sync tools from refusing or applying it, should they read its folder.
+	emptyConfig = "apiVersion: " + config.APIVersion + "\nkind: " + config.Kind + "\nmetadata:\n  name: gkeplan\n" +
+		"  annotations:\n    " + krm.LocalConfig + ": \"true\"\n"
+)
 
 // missingAllowances returns the allowDelete entries that a step needs for the deletions which the tasks are about.
 // Any other deletion stays an error.
@@ -44,7 +49,7 @@ func (r *route) allow(v *version, entries []string) (*version, error) {
 	}
 	if name == "" {
 		name = configName
-		files = taking(files, source.Overlay{name: fmt.Appendf(nil, "apiVersion: %s\nkind: %s\n", config.APIVersion, config.Kind)}, []string{name})
+		files = taking(files, source.Overlay{name: []byte(emptyConfig)}, []string{name})
 	}
 	for _, entry := range entries {
 		var err error

@@ -68,7 +68,7 @@ func (m *migrator) renameInOverlay(wanted *version, files source.Overlay, s *swa
 
 // addInOverlay declares the new pool whole, in a file that serves until the old pool is removed.
 func (m *migrator) addInOverlay(wanted *version, files source.Overlay, s *swap, fresh *declaration) (source.Overlay, []string, error) {
-	if jsontree.HasUnknown(fresh.value()) || len(secret.Within("", fresh.value())) > 0 {
+	if jsontree.HasUnknown(fresh.value()) || len(secret.Within("spec", fresh.at("spec"))) > 0 {
 		return nil, nil, errors.New("the pool has a value that is secret or not known, so its manifest cannot be written out")
 	}
 	kustomization, below := kustomizationOf(wanted, s.wanted), m.nameBelow(wanted, fresh)

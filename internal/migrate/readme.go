@@ -13,7 +13,9 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
 
-func oldName(t *Task) string { return cmp.Or(t.Resource.Target.Pool, t.Resource.Target.Cluster) }
+func oldName(t *Task) string {
+	return cmp.Or(t.Resource.Target.Pool, t.Resource.Target.Cluster, t.Resource.ID)
+}
 
 func newName(t *Task) string { return cmp.Or(t.newName, "{generated}") }
 

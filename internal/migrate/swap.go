@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,10 +77,15 @@ type exchange struct {
 // swapPools adds the new pools, moves the workloads, and removes the old pools.
 func (r *route) swapPools(wanted *version) error {
 	start, steps := r.now, slices.Clip(r.steps)
-	return firstThatWorks([]bool{false, true}, func(useOverlay bool) error {
-		r.now, r.steps = start, steps
-		return exchange{r, start, useOverlay}.run(wanted)
+	err := exchange{r, start, false}.run(wanted)
+	hasOverlay := slices.ContainsFunc(r.of(swapping), func(t *Task) bool {
+		return wanted.declared[t.wanted] != nil && kustomizationOf(wanted, wanted.declared[t.wanted]) != ""
 	})
+	if err == nil || !hasOverlay {
+		return err
+	}
+	r.now, r.steps = start, steps
+	return exchange{r, start, true}.run(wanted)
 }
 
 func (e exchange) run(wanted *version) error {
@@ -106,8 +112,14 @@ func (e exchange) run(wanted *version) error {
 	stage, title := changing, "Make the rest of the change"
 	if moved != wanted {
 		stage, title = moving, "Move the workloads to "+namesOf(tasks, newName)
+		unmoved := both
 		if both, _, err = e.both(moved, fresh); err != nil {
 			return err
+		}
+		for name, data := range moved.files {
+			if !bytes.Equal(data, wanted.files[name]) && bytes.Equal(both[name], unmoved[name]) {
+				return fmt.Errorf("%s holds both a workload's selector and an edit that must wait for the last step", e.pair.Head.Display(name))
+			}
 		}
 		if end, _, err = e.end(moved); err != nil {
 			return err

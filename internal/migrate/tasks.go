@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gkeplan/gkeplan/internal/config"
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/run"
@@ -62,7 +63,7 @@ func (m *migrator) findTasks(pair *source.Pair, cfg *config.Config) ([]*Task, er
 		return nil, err
 	}
 	var tasks []*Task
-	for _, r := range p.Resources {
+	for _, r := range slices.Concat(p.Resources, onlyMoved(p)) {
 		for _, task := range tasksOf(p, r) {
 			task.Resource, task.old = r, keyOf(r)
 			if task.wanted == (key{}) {
@@ -73,6 +74,18 @@ func (m *migrator) findTasks(pair *source.Pair, cfg *config.Config) ([]*Task, er
 		}
 	}
 	return tasks, nil
+}
+
+// onlyMoved returns the objects that pass to another unit unedited, which a plan does not list.
+func onlyMoved(p *plan.Plan) []*plan.Resource {
+	var moved []*plan.Resource
+	for _, f := range p.Findings {
+		isListed := slices.ContainsFunc(p.Resources, func(r *plan.Resource) bool { return keyOf(r) == key{f.Unit, f.Resource} })
+		if f.Rule == ruleid.MovedBetweenUnits && !isListed {
+			moved = append(moved, &plan.Resource{ID: f.Resource, Unit: f.Unit, Position: f.Position, Action: plan.NoAction})
+		}
+	}
+	return moved
 }
 
 func unsoftened(cfg *config.Config) *config.Config {
@@ -136,7 +149,9 @@ func heirOf(p *plan.Plan, r *plan.Resource) *plan.Resource {
 		return nil
 	}
 	for _, other := range p.Resources {
-		if other != r && other.Target == r.Target && (other.Action == plan.Create || other.Adopted) {
+		// Two units that do not say their projects may well have different ones.
+		isSame := other.Target == r.Target && (other.Unit == r.Unit || gke.Address(r.Target).Complete())
+		if isSame && (other.Action == plan.Create || other.Adopted) {
 			return other
 		}
 	}

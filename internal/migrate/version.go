@@ -63,10 +63,7 @@ func (d *declaration) at(field string) any {
 
 // differences returns the fields in which another has a different value, or only one of the two has any.
 func (d *declaration) differences(other *declaration) []string {
-	ours, theirs := krm.Leaves(d.value()), krm.Leaves(other.value())
-	either := maps.Clone(ours)
-	maps.Copy(either, theirs)
-	return slices.DeleteFunc(jsontree.Keys(either), func(field string) bool { return jsontree.Equal(ours[field], theirs[field]) })
+	return krm.DifferingLeaves(d.value(), other.value())
 }
 
 // equals reports whether another, which may be nil, declares the same but for some fields.

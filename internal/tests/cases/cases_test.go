@@ -20,6 +20,7 @@ import (
 
 	// The binary is built from these. Importing them lets go test's cache see an edit.
 	_ "github.com/gkeplan/gkeplan/fn"
+	_ "github.com/gkeplan/gkeplan/internal/migrate"
 	_ "github.com/gkeplan/gkeplan/internal/report/fix"
 )
 
