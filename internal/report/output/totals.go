@@ -43,8 +43,8 @@ func countDisruptions(resources []*plan.Resource) disruptions {
 			}
 		}
 		d.restarts, d.outages, d.unknown = d.restarts+oneIf(restarts), d.outages+oneIf(outage), d.unknown+oneIf(unknown)
-		if r.Action != plan.NoAction {
-			d.loops += len(r.Repeats)
+		for _, call := range r.Repeats {
+			d.loops += oneIf(r.Action != plan.NoAction && call.Refusal == "")
 		}
 	}
 	return d

@@ -13,7 +13,7 @@ type Overlay map[string][]byte
 func (p *Pair) Between(before, after Overlay) *Pair {
 	between := p.view()
 	between.Base, between.Head = p.overlaid(before), p.overlaid(after)
-	between.workTree, between.MergeBase = p.WorkTree(), nil
+	between.workTree, between.MergeBase, between.BaseCommit = p.WorkTree(), nil, ""
 	return between
 }
 
