@@ -27,10 +27,10 @@ func inAnotherTool(f file) *plan.Gap {
 	if sign := f.sign(); sign != nil && sign.EvenIfRead {
 		return f.declaresGKE()
 	}
-	if !krm.IsManifest(f.Name) || !f.has("apiVersion") {
+	kinds := composedKinds(f.revision)
+	if len(kinds) == 0 || !krm.IsManifest(f.Name) || !f.has("apiVersion") {
 		return nil
 	}
-	kinds := composedKinds(f.revision)
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		isOfKind := func(document any) bool { return jsontree.String(document, "kind") == kind }
 		if f.has(kind) && slices.ContainsFunc(f.parsed(), isOfKind) {
@@ -88,8 +88,12 @@ func otherToolsInputs(r *unit.Revision, u *unit.Unit) []string {
 	if u == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(u.Inputs), func(input string) bool { return inAnotherTool(open(r, input)) == nil })
+	return unit.Memo(r, otherToolsKey{u}, func() []string {
+		return slices.DeleteFunc(slices.Clone(u.Inputs), func(input string) bool { return inAnotherTool(open(r, input)) == nil })
+	})
 }
+
+type otherToolsKey struct{ *unit.Unit }
 
 // onlyListsOthers reports whether the edit to a kustomization does no more than add or drop other resources, or set images.
 func (l *Ledger) onlyListsOthers(c changed, listsTheSame bool) bool {

@@ -56,6 +56,9 @@ var terraformFormats = []format{
 // discover finds the units at both revisions.
 func discover(c *unit.Comparison, options Options) pairing.Found {
 	found := pairing.Found{Kubernetes: map[*unit.Revision][]*unit.Unit{}, Terraform: map[*unit.Revision][]*unit.Unit{}}
+	for _, r := range c.Revisions() {
+		r.Manifests() // scans the files on all cores, before a format asks for them one by one
+	}
 	for _, each := range kubernetesFormats {
 		if options.AsPackage && !each.inPackages || options.leavesFilesLoose && each.gathersFiles {
 			continue

@@ -115,7 +115,9 @@ func (f *File) Objects() ([]*Object, error) {
 			return
 		}
 		f.objects, f.parseErr = f.files.interests.Parse(f.Name, f.tree.Display(f.Name), f.Text())
-		f.textUntilParse.Store(nil)
+		if !f.files.pair.Changed(f.Name) { // a changed file is looked at again, to be accounted for
+			f.textUntilParse.Store(nil)
+		}
 		f.files.Keep(f.objects...)
 		for _, o := range f.objects {
 			f.files.shareWithPeer(o)

@@ -40,7 +40,7 @@ type Harm struct {
 	Message  string
 	// Pools are those that it had, or in which the harm lies. There are none for a harm of the cluster's.
 	Pools []string
-	// Label is one that a stranded workload selects, and that the nearest pool lacks.
+	// Label is one that a stranded workload selects, and that its pools had before the change.
 	Label gke.Label
 	// IsPossible means that it happens only if the Pods are on those pools, and not on others that fit.
 	IsPossible bool

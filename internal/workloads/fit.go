@@ -20,8 +20,8 @@ import (
 type obstacle struct {
 	// says follows the pool's name, and field is the workload's own that is concerned.
 	says, field string
-	// label is set where the node lacks one that the Pod selects.
-	label gke.Label
+	// unmet is set where the node lacks a label that the Pod selects.
+	unmet corev1.NodeSelectorRequirement
 	// isChoice means that the Pod asks for other nodes, so that this one was never meant.
 	isChoice bool
 }
@@ -42,7 +42,7 @@ func (n *node) unselected(w *workload) []obstacle {
 		wanted := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{selector[key]}}
 		if !n.mayMeet(wanted) {
 			label := gke.Label{Key: key, Value: selector[key]}
-			o := obstacle{says: "lacks the label " + label.String(), field: w.field("nodeSelector." + key), label: label, isChoice: true}
+			o := obstacle{says: "lacks the label " + label.String(), field: w.field("nodeSelector." + key), unmet: wanted, isChoice: true}
 			if other, hasKey := n.labels[key]; hasKey && !isSystemLabel(key) {
 				o.says, o.isChoice = fmt.Sprintf("has the label %s=%s, and it selects %s", key, other, label), false
 			}
@@ -50,11 +50,8 @@ func (n *node) unselected(w *workload) []obstacle {
 		}
 	}
 	if unmet := n.unmet(termsOf(w.pod)); unmet != nil {
-		o := obstacle{says: "does not meet its node affinity " + describe(*unmet), field: w.field(requiredAffinity), isChoice: true}
-		if len(unmet.Values) == 1 {
-			o.label = gke.Label{Key: unmet.Key, Value: unmet.Values[0]}
-		}
-		found = append(found, o)
+		says := "does not meet its node affinity " + describe(*unmet)
+		found = append(found, obstacle{says: says, field: w.field(requiredAffinity), unmet: *unmet, isChoice: true})
 	}
 	return found
 }

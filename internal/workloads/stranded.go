@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 )
 
@@ -53,14 +56,19 @@ func (c *Change) strandedHarm(w *workload, had []string) Harm {
 	})
 	first := nearest.obstacles(w, volumes)[0]
 	harm.Message = fmt.Sprintf("%s fits no pool: the nearest, %s, %s", nameOf(w.Object), nearest.pool, first.says)
-	if first.label.Key == poolLabel && c.after.cluster.Pool(first.label.Value) == nil {
+	selectsOnePool := first.unmet.Key == poolLabel && first.unmet.Operator == corev1.NodeSelectorOpIn && len(first.unmet.Values) == 1
+	if selectsOnePool && c.after.cluster.Pool(first.unmet.Values[0]) == nil {
 		harm.Message = fmt.Sprintf("%s fits no pool: it selects the pool %s by name, and the cluster has no such pool after this change",
-			nameOf(w.Object), first.label.Value)
+			nameOf(w.Object), first.unmet.Values[0])
 	}
 	if first.field != "" {
 		harm.Position = w.Locate(first.field)
 	}
-	harm.Label = first.label
+	for _, n := range c.before.nodes {
+		if value, hasKey := n.labels[first.unmet.Key]; hasKey && slices.Contains(had, n.pool) {
+			harm.Label = gke.Label{Key: first.unmet.Key, Value: value}
+		}
+	}
 	return harm
 }
 

@@ -1,6 +1,8 @@
 package signs
 
 import (
+	"bytes"
+
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
 )
@@ -25,9 +27,10 @@ var (
 	followedWrapper = expression(`^(\S*(toolkit\.fluxcd\.io|kustomize\.config\.k8s\.io|config(sync|management)\.gke\.io|cnrm\.cloud\.google\.com|gkeplan\.dev)/|` +
 		`builtin |argoproj\.io/\S* Application)|List$`)
 
-	connectorKind = krm.KindKey("ContainerCluster").Or(krm.KindKey("ContainerNodePool"))
-	terraformType = krm.Words("google_container_cluster", "google_container_node_pool")
-	anyContainer  = krm.Words("ontainer", "GCPManaged")
+	kindNamedForGKE = krm.KindKey("GKE").Or(krm.KindKey("Gke")).Or(krm.KindKey("XGKE")).Or(krm.KindKey("XGke"))
+	connectorKind   = krm.KindKey("ContainerCluster").Or(krm.KindKey("ContainerNodePool"))
+	terraformType   = krm.Words("google_container_cluster", "google_container_node_pool")
+	anyContainer    = krm.Words("ontainer", "GCPManaged")
 )
 
 const (
@@ -101,7 +104,7 @@ var Table = []*Sign{
 		Misses: []Example{{"role.yaml", "kind: ClusterRole\nrules: [apiGroups: [container.gcp.upbound.io]]"}},
 	},
 	{
-		Name: yamlFile, Marker: krm.Words("GKE", "Gke").And(krm.Words("apiVersion")), Object: expression(`(?i) X?GKE(Cluster|NodePool|Autopilot|Platform|Claim)*$`),
+		Name: yamlFile, Marker: kindNamedForGKE, Object: expression(`(?i) X?GKE(Cluster|NodePool|Autopilot|Platform|Claim)*$`),
 		Says: "holds an object whose kind is named for GKE, and whose controller is not modelled", Remedy: ReviewByHand, EvenIfRead: true,
 		Matches: []Example{{"prod.yaml", "apiVersion: example.com/v1\nkind: XGKE\nspec: {}"}, {"prod.yaml", "apiVersion: kro.run/v1\nkind: GkeCluster\nspec: {}"}},
 		Misses:  []Example{{"hub.yaml", "apiVersion: gkehub.cnrm.cloud.google.com/v1beta1\nkind: GKEHubMembership\nspec: {}"}, {"templates/disk.yaml", "# For GKE\napiVersion: v1\n{{ end }}"}},
@@ -144,7 +147,7 @@ var Table = []*Sign{
 		Misses:  []Example{{"prod.yml", `#@overlay/match by=overlay.subset({"kind": "Deployment"})`}},
 	},
 	{
-		Name: yamlFile, Marker: connectorKind, Object: expression(` Container(Cluster|NodePool)$`), IsWrapped: true,
+		Name: yamlFile, Marker: connectorKind.And(namesKindWithin), Object: expression(` Container(Cluster|NodePool)$`), IsWrapped: true,
 		Says: "makes GKE objects from a template inside another object, which is not run", Remedy: RenderYourself, EvenIfRead: true,
 		Matches: []Example{{"graph.yaml", "apiVersion: kro.run/v1alpha1\nkind: ResourceGraphDefinition\nspec: {resources: [template: " + inlinePool + "]}"}},
 		Misses: []Example{
@@ -212,3 +215,9 @@ var pulumiProject = []string{"Pulumi.yaml", "Pulumi.yml"}
 
 // Interests marks the manifests in which another tool may declare clusters and pools, so that units list them as inputs.
 var Interests = []*krm.Interest{{Role: krm.Foreign, Marker: krm.Words("container.gcp", "GCPManaged", "compositeTypeRef", "claimNames", "ResourceGraphDefinition").Or(krm.KindKey("XGKE"))}}
+
+// namesKindWithin spares a plain manifest from being parsed again: it names the kinds only at the start of a line.
+func namesKindWithin(text []byte) bool {
+	count := func(word string) int { return bytes.Count(text, []byte(word)) }
+	return count("ContainerCluster")+count("ContainerNodePool") > count("\nkind: ContainerCluster")+count("\nkind: ContainerNodePool")
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -68,6 +69,7 @@ func mayShare(file *krm.File, quotas []plan.Quota) bool {
 
 // addClusterNames adds the names by which the files' objects know their clusters.
 func addClusterNames(names map[string]bool, r *unit.Revision, files []string) {
+	parallel.Each(files, func(_ int, file string) { _, _ = r.File(file).Objects() })
 	for _, file := range files {
 		objects, _ := r.File(file).Objects()
 		for _, o := range objects {
