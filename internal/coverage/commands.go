@@ -46,6 +46,25 @@ func (l *Ledger) editsCommand(c changed) *plan.Gap {
 	return nil
 }
 
+// unparsedPipeline finds a pipeline that does not parse at one revision, and that deploys to GKE at the other.
+func (l *Ledger) unparsedPipeline(f file) *plan.Gap {
+	fault := f.revision.Pipelines().Faults[f.Name]
+	if fault == nil {
+		return nil
+	}
+	deploysGKE := func(command *pipeline.Command) bool {
+		if !slices.Contains(command.Files(), f.Name) {
+			return false
+		}
+		_, reason := l.bearing(command, command.Call())
+		return reason != ""
+	}
+	if !slices.ContainsFunc(f.revision.Other().Pipelines().Commands, deploysGKE) {
+		return nil
+	}
+	return &plan.Gap{Reason: "it deploys GKE resources, and cannot be read at one revision: " + fault.Error(), Remedy: "Fix the file if it is still broken."}
+}
+
 // commandsFile matches the files of the other systems that run commands.
 var commandsFile = lazyregexp.New(`(?i)\.(ya?ml|mk|ps1|bat|cmd|fish|groovy|just)$|(^|/)(package\.json|\.?justfile|(jenkins|tilt|earth|docker|rake|make)file[^/]*)$`)
 

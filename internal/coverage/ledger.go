@@ -188,6 +188,7 @@ func (l *Ledger) evenIfRead(c changed) *plan.Gap {
 	tests := []func(changed) *plan.Gap{
 		func(c changed) *plan.Gap { return c.first(inAnotherTool) },
 		func(c changed) *plan.Gap { return c.first(l.unparsedSync) },
+		func(c changed) *plan.Gap { return c.first(l.unparsedPipeline) },
 		l.editsCommand, l.editsIndirectBlock, l.feedsAnotherTool, l.notedGap,
 	}
 	for _, test := range tests {

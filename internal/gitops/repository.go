@@ -142,7 +142,8 @@ func (s *Scope) AtRef(repository Repository, u *unit.Unit) *unit.Unit {
 	}
 	return u.Then(func(result *unit.Rendered) {
 		result.Assumed = append(result.Assumed, plan.Gap{
-			Position: repository.Position, Fingerprint: ref, Reason: "the sync changes the ref that it follows, and only this one is read",
+			Kind: plan.MattersIfEdited, Position: repository.Position, Fingerprint: ref,
+			Reason: "the sync changes the ref that it follows, and only this one is read",
 			Remedy: "Plan the two refs against each other, as in gkeplan plan --base OLD...NEW.",
 		})
 	})
@@ -181,7 +182,7 @@ func Assume(u *unit.Unit, assumed ...plan.Gap) *unit.Unit {
 // AppliedTo qualifies a unit with the Kubernetes cluster that its sync applies it to, in any words.
 func AppliedTo(u *unit.Unit, cluster string, at plan.Position) {
 	Assume(u, plan.Gap{
-		Position: at, Fingerprint: cluster,
+		Kind: plan.MattersIfEdited, Position: at, Fingerprint: cluster,
 		Reason: "the sync now applies to another Kubernetes cluster, whose Config Connector adopts the resources while the old one may go on managing them",
 		Remedy: "Abandon the objects in the old cluster first.",
 	})

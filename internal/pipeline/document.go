@@ -18,7 +18,13 @@ type node struct {
 
 // documents returns none for a file that does not parse.
 func (r *reader) documents(name string) []node {
-	trees, _ := yamldoc.Trees(r.text(name))
+	text := r.text(name)
+	converter := yamldoc.NewConverter(len(text))
+	converter.KeepsWords = true
+	trees, err := converter.Trees(text)
+	if err != nil {
+		r.faults[name] = err
+	}
 	nodes := make([]node, len(trees))
 	for i, tree := range trees {
 		nodes[i] = node{value: tree.Value, file: name, spots: tree.Spots}

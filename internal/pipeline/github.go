@@ -60,7 +60,7 @@ func orUnknown(legs []jsontree.Object) []jsontree.Object {
 }
 
 // triggers allows for YAML 1.1, in which the key "on" is true.
-func (w workflow) triggers() node { return w.get("on").or(w.get("true")) }
+func (w workflow) triggers() node { return w.get("on") }
 
 func (w workflow) run() {
 	jobs := w.get("jobs")

@@ -13,7 +13,7 @@ import (
 // ReadLoosely finds the commands in a file of a system that has no reader, such as a Jenkinsfile, a justfile or
 // CircleCI's YAML. They can show that something changed, and declare no deployment.
 func ReadLoosely(tree *source.Tree, name string) []*Command {
-	r := &reader{tree: tree, called: map[string]bool{}}
+	r := newReader(tree)
 	s := r.start(name, path.Dir(name), ".")
 	s.isLoose = true
 	if !krm.IsManifest(name) {
@@ -110,7 +110,7 @@ func Identifiers(text string) []string { return identifier().FindAllString(text,
 
 // ArgumentsOf returns the words of a script's commands that have one word, such as "plan". Variables that are not given are unknown.
 func ArgumentsOf(tree *source.Tree, script, word string, variables map[string]string) (arguments []string) {
-	s := (&reader{tree: tree, called: map[string]bool{}}).start("", ".")
+	s := newReader(tree).start("", ".")
 	for name, value := range variables {
 		s.export(name, value, Place{})
 	}

@@ -48,7 +48,12 @@ type reader struct {
 	jobs     []*job
 	// called holds the files that others have run.
 	called map[string]bool
+	faults map[string]error
 	steps  int
+}
+
+func newReader(tree *source.Tree) *reader {
+	return &reader{tree: tree, called: map[string]bool{}, faults: map[string]error{}}
 }
 
 // Pipelines is what the files of one revision would run.
@@ -56,14 +61,17 @@ type Pipelines struct {
 	Commands []*Command
 	// Files holds those that were read. Any other that has commands is for ReadLoosely.
 	Files map[string]bool
+	// Faults says why each file of YAML that did not parse did not.
+	Faults map[string]error
 	// IsCutShort means that a limit was reached.
 	IsCutShort bool
 }
 
 // Read finds the pipelines among some files, and follows them into any file that they run.
 func Read(tree *source.Tree, names []string, hasSteps func(name string) bool) *Pipelines {
-	r := &reader{tree: tree, hasSteps: hasSteps, called: map[string]bool{}}
-	found := &Pipelines{Files: map[string]bool{}}
+	r := newReader(tree)
+	r.hasSteps = hasSteps
+	found := &Pipelines{Files: map[string]bool{}, Faults: r.faults}
 	alone := map[*job]string{}
 	for _, name := range names {
 		i := slices.IndexFunc(formats, func(f format) bool { return f.owns(r, name) })

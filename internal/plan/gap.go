@@ -36,6 +36,8 @@ const (
 	NeedsValues
 	// FetchFailed is a download that was tried, and failed.
 	FetchFailed
+	// MattersIfEdited is a setting that hides nothing while it stays as it is, such as the ref that a sync follows.
+	MattersIfEdited
 	// NotDeployed is a file that a tool's own rules leave out. No plan lists it.
 	NotDeployed
 )

@@ -78,7 +78,8 @@ func unseenIn(result *unit.Rendered) []string {
 		reasons = append(reasons, result.Broken.Reason)
 	}
 	for _, obstacle := range slices.Concat(result.Skipped, result.Assumed) {
-		if obstacle.SuggestsGKE || result.HoldsGKE() {
+		concernsGKE := obstacle.SuggestsGKE || result.HoldsGKE()
+		if concernsGKE && obstacle.Kind != plan.MattersIfEdited {
 			reasons = append(reasons, obstacle.Reason)
 		}
 	}

@@ -1,6 +1,7 @@
 package kcc
 
 import (
+	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 	"github.com/gkeplan/gkeplan/internal/simulate"
@@ -64,6 +65,9 @@ func (o *object) reportProjectEdit() {
 	if !jsontree.Equal(was, now) && (jsontree.IsUnknown(was) || jsontree.IsUnknown(now)) {
 		o.MayHaveChanged(field)
 	}
+	if was == nil {
+		o.reportFirstProject(jsontree.String(now, ""))
+	}
 	namespace := o.now.scope.objects[namespaceID(o.now.Namespace)]
 	if now != nil || namespace == nil {
 		return
@@ -76,6 +80,19 @@ func (o *object) reportProjectEdit() {
 		projectID, jsontree.Format(named), o.Noun(), o.Address.Project)
 	finding.Position = namespace.Locate(field)
 	finding.Remedy = "Undo the edit, or write the old project into this object's own annotation so that the files say where it is."
+}
+
+// reportFirstProject reports a project that is written for the first time, where the base does not confirm it.
+func (o *object) reportFirstProject(project string) {
+	old := o.old.manifest
+	isJudgedAtAdmission := !old.projectAssumed && gke.Known(old.address.Project)
+	if project == "" || isJudgedAtAdmission || old.address.Project == project {
+		return
+	}
+	finding := o.Report(ruleid.ImmutableField, annotationField(projectID),
+		"%s is immutable, so adding it will be denied unless the %s is already in the project %s, which the files do not show", projectID, o.Noun(), project)
+	finding.Severity = plan.Warning
+	finding.Remedy = "Check the annotation on the live object with kubectl, or set project in .gkeplan.yaml."
 }
 
 // reportPoolLabels accounts for an edit of a pool's labels, which unlike a cluster's stay in Kubernetes.

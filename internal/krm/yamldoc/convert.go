@@ -22,6 +22,8 @@ type Converter struct {
 	// Visit, if set, sees each key and value. The key is nil for a list item. Path holds keys and
 	// indexes, and is valid only during the call.
 	Visit func(path []any, key, value *yaml.Node)
+	// KeepsWords leaves yes, no, on, off, y and n as text, as YAML 1.2 does.
+	KeepsWords bool
 
 	limit, allowance int
 	inAlias          int
@@ -115,10 +117,18 @@ func (c *Converter) value(node *yaml.Node, depth int) (any, error) {
 		}
 		return list, nil
 	}
+	return c.scalar(node), nil
+}
+
+func (c *Converter) scalar(node *yaml.Node) any {
 	if Quoted(node) {
-		return node.Value, nil
+		return node.Value
 	}
-	return Plain(node.Value), nil
+	value := Plain(node.Value)
+	if _, isTruth := value.(bool); isTruth && c.KeepsWords && node.Tag != "!!bool" {
+		return node.Value
+	}
+	return value
 }
 
 // fill adds a mapping's own keys to object, and then those that it merges in.
@@ -136,7 +146,7 @@ func (c *Converter) fill(object jsontree.Object, node *yaml.Node, depth int, mer
 		if err := c.spend(Deref(key), depth); err != nil {
 			return err
 		}
-		name := keyName(Deref(key))
+		name := c.keyName(Deref(key))
 		if _, taken := object[name]; taken && merging {
 			continue
 		} else if taken {
@@ -178,9 +188,9 @@ func (c *Converter) merge(object jsontree.Object, node *yaml.Node, depth int) er
 }
 
 // keyName gives a key as JSON will have it, where an unquoted "on" has become "true".
-func keyName(key *yaml.Node) string {
-	if len(key.Value) <= len("false") && !Quoted(key) {
-		if truth, ok := Plain(key.Value).(bool); ok {
+func (c *Converter) keyName(key *yaml.Node) string {
+	if len(key.Value) <= len("false") {
+		if truth, ok := c.scalar(key).(bool); ok {
 			return strconv.FormatBool(truth)
 		}
 	}

@@ -16,11 +16,13 @@ type Tree struct {
 }
 
 // Trees returns the documents of a text that has been through Text.
-func Trees(text []byte) ([]Tree, error) {
+func Trees(text []byte) ([]Tree, error) { return NewConverter(len(text)).Trees(text) }
+
+// Trees converts each document of a text.
+func (c *Converter) Trees(text []byte) ([]Tree, error) {
 	var trees []Tree
-	converter := NewConverter(len(text))
 	err := Each(text, func(root *yaml.Node) error {
-		value, spots, err := converter.Convert(root)
+		value, spots, err := c.Convert(root)
 		trees = append(trees, Tree{value, spots})
 		return err
 	})

@@ -101,7 +101,7 @@ func TestHelmfileFeatures(t *testing.T) {
 		{"top-level values", replace(helmfile, "---\n", "values: [{extra: 1}]\n---\n"), moreNodes, both},
 		{"a variable of the shell", replace("values/gke.yaml.gotmpl", "project: {{ .Values.project }}", `project: {{ .Values.project }}`+"\nowner: {{ requiredEnv \"OWNER\" }}"), moreNodes, both},
 		{"a variable with a default", replace("values/gke.yaml.gotmpl", ".Values.nodes", `env "NODES" | default 3`), replace("values/gke.yaml.gotmpl", "default 3", "default 4"),
-			"update acme-dev/web-apps SetNodePoolSize?; update acme-prod/data-apps SetNodePoolSize?; update acme-prod/web-apps SetNodePoolSize?"},
+			"gap values/gke.yaml.gotmpl; update acme-dev/web-apps SetNodePoolSize?; update acme-prod/data-apps SetNodePoolSize?; update acme-prod/web-apps SetNodePoolSize?"},
 		{"a program", replace("values/gke.yaml.gotmpl", ".Values.nodes", `exec "./size.sh" (list)`), moreSpark, "gap values/gke.yaml.gotmpl"},
 		{"a value from a file", all(replace(helmfile, "  - region: europe-west4\n", "  - region: europe-west4\n  set: [{name: pools.spark.nodes, file: size.txt}]\n"), write("size.txt", "5")),
 			write("size.txt", "6"), sparkResized},
@@ -118,6 +118,8 @@ func TestKustomize(t *testing.T) {
 			"update acme-dev/apps SetNodePoolSize"},
 		{"a chart's values file", nil, replace("envs/lab/values.yaml", "nodes: 2", "nodes: 3"),
 			"update acme-lab/lab-apps SetNodePoolSize"},
+		{"a project that is written for the first time", all(remove("envs"), remove("gke/batch")),
+			replace(baseApps, "  name: apps\n", "  name: apps\n  annotations: {cnrm.cloud.google.com/project-id: acme-dev}\n"), "warning immutable-field gke/base/apps.yaml:5"},
 		{"a value that valuesInline overrides", nil, replace("envs/lab/values.yaml", "acme-dev", "acme-test"), ""},
 	})
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
+	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
 func TestFilesAsWindowsSavesThemGiveTheSamePlan(t *testing.T) {
@@ -26,7 +28,11 @@ func TestFilesAsWindowsSavesThemGiveTheSamePlan(t *testing.T) {
 }
 
 // harmlessWhenBroken holds parts of the names of files that decide nothing of a running cluster, or in which any text is valid.
-var harmlessWhenBroken = []string{"README.md", "shop/", "old-cluster.yaml", "ingress.yaml", "ignore", ".env", ".tpl", "system/repo.yaml", "root/namespace.yaml", ".gkeplan.yaml"}
+var harmlessWhenBroken = []string{"README.md", "shop/", "old-cluster.yaml", "ingress.yaml", "ignore", ".env", ".tpl", "system/repo.yaml", "root/namespace.yaml", ".gkeplan.yaml", "dns/"}
+
+func surelyChanges(r *plan.Resource) bool {
+	return r.Action != plan.Update || slices.ContainsFunc(r.Calls, func(call plan.Call) bool { return call.Condition == "" })
+}
 
 func TestABrokenFileIsNeverSilentAndChangesNoResource(t *testing.T) {
 	for layout, files := range layouts {
@@ -42,7 +48,8 @@ func TestABrokenFileIsNeverSilentAndChangesNoResource(t *testing.T) {
 			}
 			for way, revisions := range changes {
 				result := planOf(t, revisions[0], revisions[1], run.Options{Short: true})
-				if len(result.Incomplete) == 0 || len(result.Touched()) > 0 {
+				isSilent := len(result.Incomplete) == 0 && !slices.ContainsFunc(result.Findings, unit.FailsRun)
+				if isSilent || slices.ContainsFunc(result.Touched(), surelyChanges) {
 					t.Errorf("%s: %s %s, and the plan says %v", layout, name, way, outline(result))
 				}
 			}

@@ -100,6 +100,7 @@ func objectsIn(printed []byte) (objects []jsontree.Object) {
 // unplanned returns the objects that the real renderer prints at only one revision, and whose names the plan does not
 // give. A gap or a failure speaks for them all.
 func unplanned(before, after []string, result *plan.Plan) []string {
+	before, after = withoutKeepMark(before), withoutKeepMark(after)
 	return slices.DeleteFunc(slices.Concat(before, after), func(text string) bool {
 		isListed := func(r *plan.Resource) bool {
 			kind, _, _ := strings.Cut(r.ID, "/")
@@ -108,6 +109,14 @@ func unplanned(before, after []string, result *plan.Plan) []string {
 		isInBoth := slices.Contains(before, text) && slices.Contains(after, text)
 		return isInBoth || len(result.Incomplete) > 0 || slices.ContainsFunc(result.Resources, isListed)
 	})
+}
+
+// withoutKeepMark drops Helm's annotation, which does nothing until the object is removed.
+func withoutKeepMark(texts []string) (stripped []string) {
+	for _, text := range texts {
+		stripped = append(stripped, strings.ReplaceAll(text, `,"helm.sh/resource-policy":"keep"`, ""))
+	}
+	return stripped
 }
 
 func ownObjects(files repository) []string {

@@ -20,7 +20,7 @@ var kustomizeFolders = []string{".", "a", "a/b", "a/b/c", "d"}
 
 var kustomizeExtras = []string{
 	"", "namePrefix: x-\n", "namespace: other\n", "commonAnnotations: {cnrm.cloud.google.com/project-id: acme-other}\n",
-	"patches:\n- target: {kind: ContainerNodePool}\n  patch: '[{op: replace, path: /spec/nodeCount, value: 7}]'\n",
+	"patches:\n- target: {kind: ContainerNodePool}\n  patch: '- {op: replace, path: /spec/nodeCount, value: 7}'\n",
 }
 
 func kustomization(dir string, unlisted []string, extra string) string {

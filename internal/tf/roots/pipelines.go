@@ -204,13 +204,13 @@ func (p *pair) assumedOf(d *deployment) (assumed []plan.Gap) {
 	at := d.Position(d.runs[0].File, d.runs[0].Line, 0)
 	if d.options() != "" {
 		assumed = append(assumed, plan.Gap{
-			Position: at, Fingerprint: d.options(), Remedy: "Give Terraform's plan with --terraform-plan.",
+			Kind: plan.MattersIfEdited, Position: at, Fingerprint: d.options(), Remedy: "Give Terraform's plan with --terraform-plan.",
 			Reason: "the pipeline runs Terraform with other options or conditions, which are not followed",
 		})
 	}
 	if p.base != nil && p.head != nil && len(p.base.runs) > 0 && len(p.head.runs) > 0 {
 		assumed = append(assumed, plan.Gap{
-			Position: at, Fingerprint: d.backends(), Remedy: "Give Terraform's plan with --terraform-plan.",
+			Kind: plan.MattersIfEdited, Position: at, Fingerprint: d.backends(), Remedy: "Give Terraform's plan with --terraform-plan.",
 			Reason: "the pipeline gives Terraform another backend, whose state may hold other resources",
 		})
 	}

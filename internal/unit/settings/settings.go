@@ -165,7 +165,9 @@ func (c *checker) walk(n *node, value any, field string) {
 	case n.row.treatment == gap && n.row.isSet(value):
 		c.gaps.Always = append(c.gaps.Always, c.gap(field, value, "is not followed: it "+n.row.why))
 	case n.row.treatment == gapIfEdited && n.row.isSet(value):
-		c.gaps.IfEdited = append(c.gaps.IfEdited, c.gap(field, value, "changes, which is not followed: it "+n.row.why))
+		edited := c.gap(field, value, "changes, which is not followed: it "+n.row.why)
+		edited.Kind = plan.MattersIfEdited
+		c.gaps.IfEdited = append(c.gaps.IfEdited, edited)
 	}
 }
 
