@@ -19,7 +19,7 @@ import (
 const noBaseline = "There is no baseline, so the objects were only linted. For a plan, set base in the function's config or run gkeplan snapshot."
 
 // results returns one self-contained line for each thing in the plan, worst first, because kpt prints
-// neither files nor tags and may print only the first four. It also mends the plan's own positions.
+// neither files nor tags and may print only the first four. It also fixes the plan's own positions.
 func (p *kptPackage) results(result *plan.Plan, change *unit.Change) sdk.Results {
 	r := reporter{locator: p.newLocator(), objects: map[[2]string]*krm.Object{}, deleted: map[*krm.Object]bool{}}
 	for _, deployed := range change.Units {
@@ -129,7 +129,7 @@ func (r reporter) resource(resource *plan.Resource) *sdk.Result {
 	entry := r.about(resource.Unit, resource.ID, &resource.Position)
 	var fields, calls []string
 	for i := range resource.Changes {
-		_ = r.about(resource.Unit, resource.ID, &resource.Changes[i].Position) // it mends the position
+		_ = r.about(resource.Unit, resource.ID, &resource.Changes[i].Position) // it fixes the position
 		fields = append(fields, resource.Changes[i].Field)
 	}
 	for _, call := range resource.Calls {

@@ -150,7 +150,7 @@ var admissionRules = []rulekit.Rule{
 	},
 	{
 		Name: ruleid.MissingReference.String(), Severity: plan.Warning,
-		Summary: "A reference names an object that the unit does not hold.",
+		Summary: "A reference names an object that the unit does not contain.",
 		Explanation: "The object waits until its target exists. That is only a notice where the target may be declared " +
 			"elsewhere, and a warning for a near miss or a target that this change removes.",
 		Remedy:   "Check the name and namespace; if the object is applied from elsewhere, nothing needs doing.",
@@ -161,7 +161,7 @@ var admissionRules = []rulekit.Rule{
 	{
 		Name: ruleid.ImpossibleReference.String(), Severity: plan.Error,
 		Summary:     "A reference's name is one that no Kubernetes object can have.",
-		Explanation: "name refers to a Config Connector object. With an e-mail address or a resource path there, the object waits for ever.",
+		Explanation: "name refers to a Config Connector object. With an e-mail address or a resource path there, the object waits forever.",
 		Remedy:      "Put the value under external instead of name.",
 		Evidence:    []string{"https://github.com/kubeflow/testing/issues/851"},
 		Failing:     rulekit.Example{Head: pool + "  nodeConfig:\n    serviceAccountRef: {name: nodes@acme.iam.gserviceaccount.com}\n"},

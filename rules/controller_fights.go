@@ -2,7 +2,6 @@ package rules
 
 import (
 	"github.com/gkeplan/gkeplan/internal/config"
-	"github.com/gkeplan/gkeplan/internal/gke"
 	"github.com/gkeplan/gkeplan/internal/judge/rulekit"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
@@ -79,12 +78,10 @@ func checkStateIntoSpec(p *rulekit.Pass) {
 	const key = "cnrm.cloud.google.com/state-into-spec"
 	const effect = "so values that GKE chooses are copied into the spec and enforced from then on"
 	value := annotationOf(p.Input, key)
-	release, isStated := gke.ParseVersion(p.Group.Settings.KCCVersion)
-	defaultsToMerge := p.Traits.ReadsObjects && isStated && release.Minor < 123
 	if value == "merge" {
 		p.ReportField("metadata.annotations."+key, "%s is merge, %s", key, effect)
-	} else if value == "" && defaultsToMerge {
-		p.ReportField("metadata.annotations", "%s defaults to merge before Config Connector 1.123, %s", key, effect)
+	} else if p.Traits.CopiesState {
+		p.ReportField("metadata.annotations", "%s defaults to merge with this Config Connector release and its settings, %s", key, effect)
 	}
 }
 

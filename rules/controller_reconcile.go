@@ -26,7 +26,7 @@ const (
 var reconcileRules = []rulekit.Rule{
 	{
 		Name: ruleid.UpdateLoop.String(), Severity: plan.Error,
-		Summary: "A value never reads back as written, so it is sent again for ever.",
+		Summary: "A value never reads back as written, so it is sent again forever.",
 		Explanation: "GKE drops, rewrites or adds to some values. The controller sees a difference on every reconcile and " +
 			"updates the resource, which can block other operations. It is a warning where GKE's value is assumed.",
 		Remedy:   "Write the value as GKE returns it, or leave the field out.",
@@ -67,7 +67,7 @@ var reconcileRules = []rulekit.Rule{
 		Name: ruleid.ClusterNotReady.String(), Severity: plan.Warning,
 		Summary:     "A pool waits for a cluster object that will not be ready.",
 		Explanation: "A reference by name resolves only while its target is ready, so nothing is sent for the pool.",
-		Remedy:      "Mend the finding on the cluster.",
+		Remedy:      "Fix the finding on the cluster.",
 		Evidence:    []string{referenceSource},
 		Failing:     rulekit.Example{Head: cluster + "  networkingMode: VPC_NATIVE\n" + next + pool},
 		Passing:     rulekit.Example{Head: bothKinds},
@@ -154,7 +154,7 @@ var reconcileRules = []rulekit.Rule{
 		Name: ruleid.CallsDelayed.String(), Severity: plan.Warning,
 		Summary: "The calls wait until someone resumes a sync, prunes, or ends a pause.",
 		Explanation: "Merging sends nothing yet. The calls go out later, together with whatever else has been merged by then, " +
-			"when someone who may not have seen this plan acts. The change that lets them through draws this rule too.",
+			"when someone who may not have seen this plan acts. The change that lets them through triggers this rule too.",
 		Remedy:   "Tell whoever resumes it what will then be sent.",
 		Evidence: []string{connectorSource + "docs/features/pause.md"},
 		Failing:  rulekit.Example{Base: paused + next + cluster, Head: paused + next + cluster + "  enableLegacyAbac: true\n"},

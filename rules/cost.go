@@ -17,7 +17,7 @@ var costRules = []rulekit.Rule{
 	{
 		Name: ruleid.QuotaExceeded.String(), Severity: plan.Warning,
 		Summary: "A change needs more vCPUs or GPUs than a quota that the config states.",
-		Explanation: "Every declared pool of the project, region and family counts at its ceiling, with the extra nodes of a surge or " +
+		Explanation: "Every declared pool of the project, region and family counts at its maximum, with the extra nodes of a surge or " +
 			"blue-green update. Past the quota a pool stops growing, and an update that may take no node away stalls.",
 		Remedy:   "Have the quota raised first, or lower the pools' ceilings or their surge.",
 		Evidence: []string{gkeDocs + "how-to/node-upgrades-quota"},

@@ -84,10 +84,10 @@ func checkCollapse(p *rulekit.Pass, pool updatedPool) {
 		p.ReportField(editedWithin(p, "", "count"), "%s shrinks from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max).
 			Counting(plan.NodeCount{Count: before.Max})
 	case collapses(before.Max, after.Max):
-		p.ReportField(editedWithin(p, field, "max"), "the ceiling of %s falls from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max).
+		p.ReportField(editedWithin(p, field, "max"), "the maximum of %s falls from %s to %d", pool.subject, plan.Plural(before.Max, "node"), after.Max).
 			Counting(plan.NodeCount{Count: before.Max})
 	case collapses(before.Min, after.Min):
-		p.ReportField(editedWithin(p, field, "min"), "the floor of %s falls from %s to %d", pool.subject, plan.Plural(before.Min, "node"), after.Min).
+		p.ReportField(editedWithin(p, field, "min"), "the minimum of %s falls from %s to %d", pool.subject, plan.Plural(before.Min, "node"), after.Min).
 			Counting(plan.NodeCount{Count: before.Min})
 	}
 }

@@ -21,9 +21,9 @@ const (
 var hazardRules = []rulekit.Rule{
 	{
 		Name: "capacity-collapses", Severity: plan.Warning, StandsAlone: true,
-		Summary: "A pool's ceiling or floor falls by more than half.",
-		Explanation: "The call is harmless by itself. But under a low ceiling Pods stay pending at the next peak, and under a low " +
-			"floor the autoscaler removes the spare nodes. Limits are per zone, unless they are totals.",
+		Summary: "A pool's maximum or minimum falls by more than half.",
+		Explanation: "The call is harmless by itself. But under a low maximum Pods stay pending at the next peak, and under a low " +
+			"minimum the autoscaler removes the spare nodes. Limits are per zone, unless they are totals.",
 		Remedy:   "Check the number, and that the workloads fit in what is left.",
 		Evidence: []string{autoscalerPage},
 		Failing: rulekit.Example{Base: pool + "  autoscaling: {minNodeCount: 1, maxNodeCount: 60}\n",

@@ -32,9 +32,9 @@ var inputRules = []rulekit.Rule{
 	{
 		Name: ruleid.UnreadableFile.String(), Severity: plan.Error,
 		Summary: "A file cannot be read or parsed.",
-		Explanation: "What the file holds is not planned, so the run exits with 2. A file that names no GKE kind at " +
-			"either revision is passed over, and a fault that only the base has is a gap.",
-		Remedy:   "Mend the file, or list it under exclude in .gkeplan.yaml if it is not a manifest.",
+		Explanation: "The file's contents are not planned, so the run exits with 2. A file that names no GKE kind at " +
+			"either revision is skipped, and a fault that only the base has is a gap.",
+		Remedy:   "Fix the file, or list it under exclude in .gkeplan.yaml if it is not a manifest.",
 		Evidence: []string{"https://yaml.org/spec/1.1/"},
 		Failing:  rulekit.Example{Head: cluster + "\tdescription: indented with a tab\n"},
 		Passing:  rulekit.Example{Head: cluster + "  description: indented with spaces\n"},
@@ -44,7 +44,7 @@ var inputRules = []rulekit.Rule{
 		Summary: "A unit of GKE objects cannot be rendered.",
 		Explanation: "The unit is not planned, so the run exits with 2. It is only a warning where the change does " +
 			"not touch the unit.",
-		Remedy:   "Mend what the message names. The unit's own tool fails on it too.",
+		Remedy:   "Fix what the message names. The unit's own tool fails on it too.",
 		Evidence: []string{kustomizeDocs, kptDocs},
 		Failing:  rulekit.Example{Head: "-- kustomization.yaml --\nresources: [cluster.yaml, gone.yaml]\n-- cluster.yaml --\n" + cluster},
 		Passing:  rulekit.Example{Head: listsCluster + "-- cluster.yaml --\n" + cluster},
@@ -73,7 +73,7 @@ var inputRules = []rulekit.Rule{
 	},
 	{
 		Name: ruleid.UnlistedManifest.String(), Severity: plan.Warning,
-		Summary:     "A cluster or pool lies beside a kustomization that does not list it.",
+		Summary:     "A cluster or pool is beside a kustomization that does not list it.",
 		Explanation: "kustomize builds only what is listed, so the file is not deployed and edits to it do nothing.",
 		Remedy:      "List the file under resources or patches, or delete it.",
 		Evidence:    []string{kustomizeDocs},
@@ -82,7 +82,7 @@ var inputRules = []rulekit.Rule{
 	},
 	{
 		Name: ruleid.Placeholder.String(), Severity: plan.Info,
-		Summary:     "A manifest holds a placeholder that nothing fills.",
+		Summary:     "A manifest contains a placeholder that nothing fills.",
 		Explanation: "A value such as ${project-id} is filled in after gkeplan sees it, so no rule can judge it.",
 		Remedy:      "Give the value in the repository, or plan the files after substitution.",
 		Evidence:    []string{settersDocs},
@@ -101,7 +101,7 @@ var inputRules = []rulekit.Rule{
 	},
 	{
 		Name: ruleid.HelmTemplate.String(), Severity: plan.Info,
-		Summary:     "Templates that belong to no chart were passed over.",
+		Summary:     "Templates that belong to no chart were skipped.",
 		Explanation: "A template is not a manifest until some tool fills it in, and nothing says which tool or with what.",
 		Remedy:      "Render both revisions yourself, then run: gkeplan plan --base old.yaml new.yaml",
 		Evidence:    []string{helmDocs},

@@ -32,7 +32,7 @@ var labelRules = []rulekit.Rule{
 		Name: "invalid-node-label", Severity: plan.Error,
 		Summary: "A Kubernetes node label is not valid, or is reserved.",
 		Explanation: "Node labels follow Kubernetes syntax and total at most 1,024 characters. GKE refuses keys under kubernetes.io, k8s.io and " +
-			"node-role.kubernetes.io, and sandbox.gke.io/runtime. Other subdomains of the first two draw a warning.",
+			"node-role.kubernetes.io, and sandbox.gke.io/runtime. Other subdomains of the first two give a warning.",
 		Remedy:   "Use a key under your own domain, and a value of letters, digits, dots, underscores and hyphens.",
 		Evidence: []string{apiDefinition, providerDocs, "https://github.com/bitpoke/stack/issues/86", moduleIssues + "252"},
 		Failing:  rulekit.Example{Head: pool + "  nodeConfig: {labels: {node-role.kubernetes.io/worker: 'true'}}\n"},

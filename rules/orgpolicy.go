@@ -125,7 +125,7 @@ func (s site) readAsItRuns(subject subject) rulekit.Fact {
 func describePolicy(policy orgpolicy.Policy) string {
 	words := "the constraint " + policy.Constraint + " in " + policy.ID
 	if policy.Project == "" {
-		words += ", if the project lies below that policy,"
+		words += ", if the project is below that policy,"
 	}
 	return words
 }

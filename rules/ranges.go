@@ -41,7 +41,7 @@ var rangeRules = []rulekit.Rule{
 		Name: "invalid-cidr", Severity: plan.Error,
 		Summary: "An address range is not in CIDR notation.",
 		Explanation: "A range is an address and a prefix length. Pod and Service ranges may give the length alone, as /20. " +
-			"An address that is not the first of its range draws a warning.",
+			"An address that is not the first of its range gives a warning.",
 		Remedy:   "Write the first address and the prefix length, such as 10.8.0.0/14.",
 		Evidence: []string{apiDefinition},
 		Explains: []string{"terraform-invalid"},

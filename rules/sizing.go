@@ -45,7 +45,7 @@ var sizingRules = []rulekit.Rule{
 	{
 		Name: "too-many-nodes", Severity: plan.Error,
 		Summary:     "A pool or a cluster is larger than GKE allows.",
-		Explanation: "A pool has at most 1,000 nodes in each zone, or 2,000 of TPUs, and a Standard cluster 65,000. A maximum above that draws a warning.",
+		Explanation: "A pool has at most 1,000 nodes in each zone, or 2,000 of TPUs, and a Standard cluster 65,000. A maximum above that gives a warning.",
 		Remedy:      "Split the pool, or spread it over more zones.",
 		Evidence:    []string{quotasPage},
 		Failing:     rulekit.Example{Head: poolHeader + "  location: europe-west1\n  clusterRef: {name: main}\n  initialNodeCount: 1500\n"},

@@ -73,7 +73,7 @@ var terraformRules = []rulekit.Rule{
 		Summary: "The change destroys a resource that is protected.",
 		Explanation: "deletion_protection, which is on by default, and deletion_policy are read from the state when the destroy step comes. " +
 			"The plan passes, and the apply fails after it has deleted the cluster's separate pools. prevent_destroy fails the plan.",
-		Remedy:   "Undo the change. If it is meant, apply deletion_protection = false in a change of its own first.",
+		Remedy:   "Undo the change. If it is intended, apply deletion_protection = false in a change of its own first.",
 		Evidence: []string{providerDocs, lifecycleDocs},
 		Failing:  rulekit.Example{Base: hclStandard + hclEnd, Head: hclUnprotected + hclDescribed + hclEnd},
 		Passing:  rulekit.Example{Base: hclStandard + hclEnd, Head: hclUnprotected + hclEnd},

@@ -55,7 +55,7 @@ func (f file) declaresGKE() *plan.Gap {
 	}
 	objects, err := manifest.Objects()
 	if err != nil || slices.ContainsFunc(objects, (*krm.Object).IsGKE) {
-		return &plan.Gap{Reason: "it holds a GKE object, but no unit deploys it", Remedy: "Declare its folder under units in .gkeplan.yaml, or exclude it there."}
+		return &plan.Gap{Reason: "it contains a GKE object, but no unit deploys it", Remedy: "Declare its folder under units in .gkeplan.yaml, or exclude it there."}
 	}
 	return nil
 }

@@ -168,7 +168,7 @@ func (l *Ledger) stateOf(name string) (plan.File, *plan.Gap) {
 	note := cmp.Or(noteOn(l.After, name), noteOn(l.Before, name))
 	switch {
 	case len(file.ReadBy) > 0:
-		file.Reason = "it goes into " + file.ReadBy[0] + ", which holds no GKE resource"
+		file.Reason = "it goes into " + file.ReadBy[0] + ", which has no GKE resource"
 		return file, nil
 	case note != nil:
 		file.Reason = note.Reason

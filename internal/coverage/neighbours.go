@@ -53,7 +53,7 @@ func (l *Ledger) nearProgram(c changed) *plan.Gap {
 			case isData && (isNear || program.Values != nil && program.Values().MatchString(f.Name)) && program.readsAny(c.editedKeys()):
 				return &plan.Gap{Reason: "it sets a variable of " + said, Remedy: program.Remedy}
 			case unread == nil && (isNear || isRelated):
-				unread = &plan.Gap{Kind: plan.NotRead, Reason: "it lies near " + said, Remedy: program.Remedy}
+				unread = &plan.Gap{Kind: plan.NotRead, Reason: "it is near " + said, Remedy: program.Remedy}
 			}
 		}
 		return nil
@@ -196,5 +196,5 @@ func encryptedBesideGKE(f file) *plan.Gap {
 	if gap == nil || !f.revision.MentionsBelow(path.Dir(f.Name)).Any(krm.GKE) && !f.has("clusterRef:", "nodeConfig:", "initialNodeCount:") {
 		return nil
 	}
-	return &plan.Gap{Reason: "it is encrypted whole, and may hold GKE objects", Remedy: gap.Remedy}
+	return &plan.Gap{Reason: "it is encrypted whole, and may contain GKE objects", Remedy: gap.Remedy}
 }

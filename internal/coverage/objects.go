@@ -34,7 +34,7 @@ func inAnotherTool(f file) *plan.Gap {
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		isOfKind := func(document any) bool { return jsontree.String(document, "kind") == kind }
 		if f.has(kind) && slices.ContainsFunc(f.parsed(), isOfKind) {
-			return &plan.Gap{Reason: fmt.Sprintf("it holds a %s, from which %s makes GKE resources", kind, f.revision.Label(kinds[kind])), Remedy: signs.ReviewByHand}
+			return &plan.Gap{Reason: fmt.Sprintf("it contains a %s, from which %s makes GKE resources", kind, f.revision.Label(kinds[kind])), Remedy: signs.ReviewByHand}
 		}
 	}
 	return nil
@@ -78,7 +78,7 @@ func (l *Ledger) feedsAnotherTool(c changed) *plan.Gap {
 		}
 		isOnlyNeighbour := l.isPlainManifest(c.name()) && !l.declaring[c.name()] && reader.units()[0].Format != "helm"
 		if !isOnlyNeighbour && !l.onlyListsOthers(c, slices.Equal(atHead, atBase)) {
-			return &plan.Gap{Reason: "it bears on " + l.Label(all[0]) + ", which declares GKE resources through a tool that is not modelled", Remedy: signs.ReviewByHand}
+			return &plan.Gap{Reason: "it affects " + l.Label(all[0]) + ", which declares GKE resources through a tool that is not modelled", Remedy: signs.ReviewByHand}
 		}
 	}
 	return nil
@@ -183,5 +183,5 @@ func (l *Ledger) unparsedSync(f file) *plan.Gap {
 		return nil
 	}
 	line, cause := yamldoc.Cause(err)
-	return &plan.Gap{Reason: fmt.Sprintf("it holds a sync of GKE resources, and line %d cannot be read: %s", line, cause), Remedy: "Mend the file."}
+	return &plan.Gap{Reason: fmt.Sprintf("it contains a sync of GKE resources, and line %d cannot be read: %s", line, cause), Remedy: "Fix the file."}
 }

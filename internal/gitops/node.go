@@ -115,7 +115,7 @@ func (n *node) destination() unit.Destination {
 	}
 	inherited.Folders = slices.Concat([]string{dir}, inherited.Folders)
 	if _, below, isInClusters := strings.Cut("/"+dir, "/clusters/"); isInClusters {
-		inherited.Names, inherited.Evidence = strings.Split(below, "/"), "its sync lies in "+n.revision.Label(dir)
+		inherited.Names, inherited.Evidence = strings.Split(below, "/"), "its sync is in "+n.revision.Label(dir)
 		slices.Reverse(inherited.Names)
 	}
 	return inherited

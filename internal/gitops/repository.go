@@ -125,7 +125,7 @@ func (s *Scope) missingFolder(repository Repository, dir string) *unit.Unit {
 	}
 	u := unit.Hidden(plan.Gap{
 		Position: repository.Position, Reason: "the folder " + dir + " does not exist, so the sync fails, and neither applies nor prunes",
-		Remedy: "Mend the path, or remove the sync with its folder.",
+		Remedy: "Fix the path, or remove the sync with its folder.",
 	})
 	u.Dir = dir
 	return u

@@ -55,7 +55,7 @@ func (l *Live) Gap(address Address) string {
 	case l.missed(address.Location):
 		return "the list of clusters names its location among missingZones, so it may exist all the same"
 	}
-	return "the live state does not hold it"
+	return "it is not in the live state"
 }
 
 // Match finds a cluster's key. Where either side does not know the project, or it is only assumed,

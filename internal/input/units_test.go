@@ -39,7 +39,7 @@ func TestUnits(t *testing.T) {
 		{"krmignore does not reach a subpackage", nil, dev.with("Kptfile", emptyKptfile, ".krmignore", "pool.yaml", "dev/Kptfile", emptyKptfile), ". +apps"},
 		{"a duplicate in a package", twice.with("b/pool.yaml", ""), twice, "error duplicate-identity b/pool.yaml:1; incomplete"},
 		{"an old duplicate", twice, twice, "error duplicate-identity b/pool.yaml:1 preexisting"},
-		{"a duplicate is mended", twice, twice.with("a/pool.yaml", ""), ". =apps"},
+		{"a duplicate is fixed", twice, twice.with("a/pool.yaml", ""), ". =apps"},
 		{"equal namespaces are no duplicate", nil, dev.with("dev/ns.yaml", namespace, "prod/ns.yaml", namespace), ". +apps"},
 	})
 }

@@ -36,7 +36,7 @@ func allowDeletions(result *plan.Plan, allowed []string) {
 		case covered[qualified(finding)]:
 			Allow(&findings[i], "allowed with its cluster")
 		case finding.Rule == ruleid.Deletion:
-			findings[i].Remedy += " If it is meant, allow it with --allow-delete or allowDelete in the config: " + shortest(finding)
+			findings[i].Remedy += " If it is intended, allow it with --allow-delete or allowDelete in the config: " + shortest(finding)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (p *manifestParser) object(root *yaml.Node) error {
 	return nil
 }
 
-// hiddenObject refuses a document that is passed over only because of a slip, since that would be
+// hiddenObject refuses a document that is skipped only because of a slip, since that would be
 // planned as a deletion.
 func (p *manifestParser) hiddenObject(root *yaml.Node) error {
 	apiVersion, kinds := yamldoc.String(root, "apiVersion"), 0

@@ -122,7 +122,7 @@ func tasksOf(p *plan.Plan, r *plan.Resource) []*Task {
 	case heir != nil && isObject(r.ID):
 		return []*Task{{purpose: rehoming, wanted: keyOf(heir)}}
 	case heir != nil:
-		return nil // a moved block mends it in one merge
+		return nil // a moved block fixes it in one merge
 	case findingOf(p, r, ruleid.MovedBetweenUnits) != nil:
 		tasks = append(tasks, &Task{purpose: rehoming})
 	case !isPool && racesItsPools(p, r):

@@ -110,7 +110,7 @@ type Prices struct {
 	DiscountPercent float64 `json:"discountPercent,omitempty"`
 }
 
-// CostDifference is the change in US dollars a month, at the floor and at the ceiling, of the resources
+// CostDifference is the change in US dollars a month, at minimum size and at the ceiling, of the resources
 // whose costs can be compared. It fails for a plan that has none.
 func (p *Plan) CostDifference() (total Range, priced bool) {
 	for _, r := range p.Resources {

@@ -41,7 +41,7 @@ func (in *job) conclude(result *plan.Plan, rulesInForce *policy.Policy) {
 	}
 	if in.pair.Partial && !slices.ContainsFunc(in.change.Units, holdsGKE) {
 		result.Incomplete = append(result.Incomplete, plan.Gap{
-			Reason: "the piped input holds no cluster or node pool, and what it lacks is not taken as deleted",
+			Reason: "the piped input contains no cluster or node pool, and what it lacks is not taken as deleted",
 			Remedy: "Check the program that writes it. To plan deletions, render the base too, and give that file as --base.",
 		})
 	}

@@ -174,5 +174,5 @@ func TestASnapshotHoldsNoSecretsAndShowsItsAge(t *testing.T) {
 
 	edited, _ = running(t, none, replacing("name: main", "name: second"))
 	options.Dir = edited.Dir
-	wantText(t, mustPlan(t, options), "clusters/second is planned without live state: the live state does not hold it")
+	wantText(t, mustPlan(t, options), "clusters/second is planned without live state: it is not in the live state")
 }

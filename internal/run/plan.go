@@ -79,7 +79,7 @@ func read(pair *source.Pair, cfg *config.Config, options Options) (*job, error) 
 	return readFor(pair, cfg, options, false)
 }
 
-// readFor also lists what is passed over, if survey is set.
+// readFor also lists what is skipped, if survey is set.
 func readFor(pair *source.Pair, cfg *config.Config, options Options, survey bool) (*job, error) {
 	in := &job{Options: options, pair: pair, config: cfg}
 	// A quota is shared by pools that the change does not reach.

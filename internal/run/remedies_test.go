@@ -55,7 +55,7 @@ func TestWhatTheCommentSaysInTheOpen(t *testing.T) {
 		shows, omits string
 	}{
 		"the command":             {one(nodes("e2-small", "a")), one(nodes("e2-medium", "a")), "gkeplan migrate", ""},
-		"the row that is denied":  {one(nodes("e2-small", "a")), one(nodes("e2-medium", "b")), "not sent until the marked edit is mended", ""},
+		"the row that is denied":  {one(nodes("e2-small", "a")), one(nodes("e2-medium", "b")), "not sent until the marked edit is fixed", ""},
 		"an upgrade on a channel": {one(shopCluster + upgrades + "'1.33'\n"), one(shopCluster + upgrades + "'1.34'\n"), "Git cannot pin", ""},
 		"an upgrade on none":      {one(noChannel + upgrades + "'1.33'\n"), one(noChannel + upgrades + "'1.34'\n"), "autoUpgrade to false", ""},
 		"several deletions": {one(shopCluster + shopPool + strings.Replace(shopPool, "web", "jobs", 1)), one(shopCluster),

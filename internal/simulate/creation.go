@@ -46,7 +46,7 @@ func (r *Resource) explainCreationFaults() {
 	}
 }
 
-// explainMended shows the other reading of a change that mends a fault: that the fault kept the resource from existing.
+// explainMended shows the other reading of a change that fixes a fault: that the fault kept the resource from existing.
 func (r *Resource) explainMended(field string) {
 	if len(r.Changes) == 0 {
 		for _, edit := range r.Edits() {

@@ -12,7 +12,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// forecast reads the later rounds: what the second alone sends, and what is sent for ever.
+// forecast reads the later rounds: what the second alone sends, and what is sent forever.
 func (r *Resource) forecast() {
 	second := r.attempts[1]
 	if second == nil {
@@ -33,7 +33,7 @@ func (r *Resource) forecast() {
 	}
 }
 
-// isRepeated reports whether a call that sets the same things, whatever the values, is sent for ever.
+// isRepeated reports whether a call that sets the same things, whatever the values, is sent forever.
 func (r *Resource) isRepeated(call plan.Call) bool {
 	sameKeys := func(a, b jsontree.Object) bool { return slices.Equal(jsontree.Keys(a), jsontree.Keys(b)) }
 	return slices.ContainsFunc(r.Repeats, func(repeat plan.Call) bool {

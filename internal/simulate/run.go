@@ -12,7 +12,7 @@ import (
 )
 
 // rounds is how often a controller works on a resource. The first round gives the calls, the second
-// what follows from them, and whatever the third still sends is sent for ever.
+// what follows from them, and whatever the third still sends is sent forever.
 const rounds = 3
 
 // Stage says between which revisions a run goes.
@@ -152,7 +152,7 @@ func (a *Attempt) Changes() []fieldengine.Change {
 	return a.Diff.Changes
 }
 
-// Replaces reports whether some difference cannot be mended in place.
+// Replaces reports whether some difference cannot be fixed in place.
 func (a *Attempt) Replaces() bool {
 	return slices.ContainsFunc(a.Changes(), func(change fieldengine.Change) bool { return change.Replaces })
 }

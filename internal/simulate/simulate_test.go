@@ -124,7 +124,7 @@ func TestAControllerThatOnlySendsGetsAllTheRest(t *testing.T) {
 		"a removal is kept":    {ubuntu, plain, nil, []string{"none from model", "nodeConfig.imageType in call 0", "removed-field-kept"}},
 		"live state may drift": {plain, plain, running(3), []string{"update from live", "SetNodePoolSize", "nodeCount in call 1", "drift"}},
 		"missing live state is a gap": {plain, plain, &gke.Live{}, []string{"none from fallback",
-			address.OfCluster().String() + " is planned without live state: the live state does not hold it"}},
+			address.OfCluster().String() + " is planned without live state: it is not in the live state"}},
 		"the same unknown is no change, whatever GKE holds": {unknown("imageType", "a"), unknown("imageType", "a"), running(1), []string{"none from live"}},
 		"another unknown may be immutable": {unknown("machineType", "a"), unknown("machineType", "b"), nil, []string{"none from model",
 			"nodeConfig.machineType in call 0", "nodeConfig.machineType cannot be evaluated, and is immutable, so the edit fails if it has changed"}},

@@ -22,7 +22,7 @@ func (r *Resource) explainUnsent(change fieldengine.Change, before *gke.Cluster)
 	case f.Path == minimumVersion:
 		return r.explainMinimumVersion(change, before)
 	case f.Is(fieldengine.Unread):
-		return "nothing is sent: GKE does not hold this field"
+		return "nothing is sent: GKE does not store this field"
 	case jsontree.InDoubt(change.Before), jsontree.InDoubt(change.After):
 		return "nothing is sent"
 	case hasStep && !r.Traits.Plans:

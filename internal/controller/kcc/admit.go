@@ -95,6 +95,7 @@ func (r *reconciler) add(m member, old, now *admitted) *object {
 	latest := cmp.Or(now, old)
 	o := &object{Resource: simulate.NewResource(r.Name, latest.ID(), latest.crd.Schema), member: m, old: old, now: now}
 	o.Quirks, o.Source, o.Controller, o.Traits = o, latest, rulekit.ConfigConnector, traits
+	o.Traits.CopiesState = latest.stateIntoSpec() == "merge"
 	o.ApplyMode, o.Removal, o.HowToKeep = latest.applyMode(), "removing the manifest", traits.HowToKeep
 	o.Address, o.From, o.To = latest.address, cmp.Or(old, now).modelAddress(), latest.modelAddress()
 	o.Prior = r.run.PriorAt(cmp.Or(old, now).home)

@@ -44,7 +44,7 @@ func (o *object) immutableRemedy(change fieldengine.Change) string {
 	case simulate.IsEdited(o.Edits(), change):
 		return simulate.DeniedRemedy(o.Schema.Kind, f)
 	case o.old != nil && !o.now.crd.isInList(f):
-		// Admission denies the edit that would mend it.
+		// Admission denies the edit that would fix it.
 		return "The applied object cannot be edited there. Abandon it, and declare it again with the value that GKE has."
 	case f.Is(fieldengine.Required):
 		return "Write the value that GKE has."

@@ -14,7 +14,7 @@ import (
 // or be a field that is newer than the model.
 
 // runsDespiteFault reports whether a faulty manifest of the base is taken to run. It is, unless the
-// change mends it, which suggests that it never got through.
+// change fixes it, which suggests that it never got through.
 func (r *reconciler) runsDespiteFault(m member, old *admitted) bool {
 	if old.hasFinding(ruleid.InvalidStateIntoSpec) {
 		return false // the annotation is immutable, so the object was never reconciled

@@ -93,7 +93,7 @@ func (o *object) Amend(finding *plan.Finding, change fieldengine.Change) {
 	if finding.Rule != ruleid.UpdateLoop {
 		return
 	}
-	finding.Message += ", " + o.now.interval() + ", for ever"
+	finding.Message += ", " + o.now.interval() + ", forever"
 	if jsontree.Within(change.Field.APIPath, ipEndpoints) && jsontree.Get(o.now.config, ipEndpoints+".enabled") == false {
 		finding.Severity, finding.Fix = plan.Warning, nil
 		finding.Remedy = "Remove it: the settings of the IP endpoint are left out of the call while that endpoint is off."

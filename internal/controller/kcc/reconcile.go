@@ -176,7 +176,7 @@ func holdsEmpty(value any) bool {
 	return false
 }
 
-// isIgnored reports whether the manifest's value is passed over. Below an ignored block, it still
+// isIgnored reports whether the manifest's value is skipped. Below an ignored block, it still
 // reaches the blocks that GKE already has.
 func isIgnored(f *fieldengine.Field, held any, ignored []omission) bool {
 	isNewBlock := f.Fields != nil && held == nil

@@ -43,13 +43,13 @@ func (a *admitted) resolveReference(f *fieldengine.Field, ref jsontree.Object) a
 	return jsontree.Unknown(fingerprint)
 }
 
-// reportMissing reports a reference whose target the unit does not hold.
+// reportMissing reports a reference whose target the unit does not contain.
 func (a *admitted) reportMissing(field string, id identity) {
 	switch {
 	case !isObjectName(id.name):
 		a.reportImpossible(field, id)
 	case a.scope.removed[id]:
-		a.block(plan.Waiting, ruleid.MissingReference, field, "this change removes %s %q, so the object waits for it for ever", id.kind, id.name).
+		a.block(plan.Waiting, ruleid.MissingReference, field, "this change removes %s %q, so the object waits for it forever", id.kind, id.name).
 			Remedy = "Keep the object that is referred to, or remove this one too."
 	default:
 		a.reportOutOfSight(field, id)
@@ -57,7 +57,7 @@ func (a *admitted) reportMissing(field string, id identity) {
 }
 
 func (a *admitted) reportImpossible(field string, id identity) {
-	finding := a.block(plan.Waiting, ruleid.ImpossibleReference, field, "%s is %q, which no Kubernetes object can be named, so the object waits for ever", field, id.name)
+	finding := a.block(plan.Waiting, ruleid.ImpossibleReference, field, "%s is %q, which no Kubernetes object can be named, so the object waits forever", field, id.name)
 	looksExternal := strings.ContainsAny(id.name, "@/")
 	switch {
 	case id.kind == clusterKind:
@@ -100,7 +100,7 @@ func (a *admitted) reportOtherNamespace(field string, id identity, namespace str
 		return
 	}
 	a.report(ruleid.MissingReference, field, "there is no %s %q in the namespace %q, but there is one in another", id.kind, id.name, id.namespace).
-		Remedy = "If that one is meant, give the reference the namespace " + namespace + "."
+		Remedy = "If you mean that one, give the reference the namespace " + namespace + "."
 }
 
 // spell shows a reference whose target is out of sight as it was written, since its value is unknown.

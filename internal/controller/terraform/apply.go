@@ -111,7 +111,7 @@ func (a *apply) refuse(i *instance, field, reason, lifted string) {
 		message += "; lifting the protection in the same change comes too late"
 	}
 	finding := a.fail(i, ruleid.DestroyRefused, field, "%s", message)
-	finding.Remedy = "Undo the change. If it is meant, apply " + field + " = " + lifted + " in a change of its own first."
+	finding.Remedy = "Undo the change. If it is intended, apply " + field + " = " + lifted + " in a change of its own first."
 	if i.Keeper != nil {
 		finding.Remedy, finding.Fix = i.HowToKeep, i.Keeper
 	} else if i.Action == plan.Delete {

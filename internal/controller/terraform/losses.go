@@ -19,7 +19,7 @@ func (i *instance) reportReplacement() {
 	}
 	if i.triggeredBy != "" {
 		i.Report(ruleid.ForcesReplacement, triggerField, "%s changes, so replace_triggered_by has Terraform replace the %s", i.triggeredBy, i.Noun()).
-			Remedy = "Check that this is meant."
+			Remedy = "Check that this is intended."
 	}
 	goesWithCluster := i.cluster != nil && i.cluster.Action == plan.Replace
 	for _, field := range i.forcing() {

@@ -53,7 +53,7 @@ func (d *deployment) splitSource(root *unit.Pair) simulate.Split {
 func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	fault, old := root.HeadModule.Fault, root.BaseModule.Fault
 	finding := plan.Finding{Rule: ruleid.UnreadableFile, Unit: d.name, Position: fault.Position, Message: fault.Message,
-		Remedy: "Mend the file; terraform validate may say more."}
+		Remedy: "Fix the file; terraform validate may say more."}
 	if !d.compared && holdsAlternatives(root) {
 		finding.Severity, finding.Remedy = plan.Warning, "If these files are never run together, exclude their folder in .gkeplan.yaml."
 		gap := plan.Gap{Unit: d.name, Position: fault.Position, Reason: "the examples in this folder cannot be read as one root module", Remedy: finding.Remedy}
@@ -64,12 +64,12 @@ func (d *deployment) reportFault(root *unit.Pair) simulate.Split {
 	if old == nil || old.Message != fault.Message || isEdited {
 		return simulate.Split{Findings: []plan.Finding{finding}, Failed: true}
 	}
-	// The change neither made the fault nor had a reason to mend it.
+	// The change neither made the fault nor had a reason to fix it.
 	finding.Preexisting, finding.Severity = true, plan.Warning
 	split := simulate.Split{Findings: []plan.Finding{finding}}
 	if root.Touched && !fault.IsCertain {
 		split.Incomplete = []plan.Gap{{
-			Unit: d.name, Position: fault.Position, Remedy: "Mend the file, or exclude its folder in .gkeplan.yaml.",
+			Unit: d.name, Position: fault.Position, Remedy: "Fix the file, or exclude its folder in .gkeplan.yaml.",
 			Reason: "the root module reads what the change edits, and could not be read before it either: " + fault.Message,
 		}}
 	}

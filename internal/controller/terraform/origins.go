@@ -63,7 +63,7 @@ func (o origins) of(field string) (origin tfconfig.Origin, found bool) {
 		return origin, false
 	}
 	i := o.firstEdited(field, candidates)
-	// What is wrong with a reference is mended where it stands, and not at the name of the cluster.
+	// What is wrong with a reference is fixed where it stands, and not at the name of the cluster.
 	isReference := field == "cluster" && o.now.Cluster != ""
 	if i < 0 && !isReference {
 		i = o.firstOfNewResource(candidates)

@@ -23,19 +23,19 @@ func (p *PlanFile) gaps(unit string) []plan.Gap {
 	return gaps
 }
 
-// shortfall says why the plan holds only a part of the change, or returns "".
+// shortfall says why the plan covers only a part of the change, or returns "".
 func (p *PlanFile) shortfall() (reason, remedy string) {
 	const planAll = "Make the plan without -target, -exclude and -refresh-only, or leave it out and plan from source."
 	if p.errored {
-		return "terraform plan failed, so its plan holds only a part of the change", "Mend what Terraform reported, and make the plan again."
+		return "terraform plan failed, so its plan covers only a part of the change", "Fix what Terraform reported, and make the plan again."
 	}
 	if p.Complete != nil && !*p.Complete {
-		return `the plan says "complete": false, as a targeted one does, so it holds only a part of the change`, planAll
+		return `the plan says "complete": false, as a targeted one does, so it covers only a part of the change`, planAll
 	}
 	// OpenTofu, and Terraform before 1.8, do not say. But a whole plan lists all that its state holds.
 	missing := p.unplanned()
 	if missing != "" {
-		return "the plan leaves out " + missing + ", which is in its state, so it holds only a part of the change", planAll
+		return "the plan leaves out " + missing + ", which is in its state, so it covers only a part of the change", planAll
 	}
 	return "", ""
 }

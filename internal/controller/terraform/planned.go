@@ -217,7 +217,7 @@ func (i *instance) comparePlanned(change *tfjson.ResourceChange) {
 		i.noteEmptied(change.Change.ReplacePaths)
 	}
 	if reason := replacementReasons[change.ActionReason]; reason != "" && i.Action == plan.Replace {
-		i.Report(ruleid.ForcesReplacement, "", "Terraform replaces the %s because %s", i.Noun(), reason).Remedy = "Check that this is meant."
+		i.Report(ruleid.ForcesReplacement, "", "Terraform replaces the %s because %s", i.Noun(), reason).Remedy = "Check that this is intended."
 	}
 }
 

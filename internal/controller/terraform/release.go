@@ -77,7 +77,7 @@ func initFailure(release *tfconfig.Release) (finding plan.Finding, found bool) {
 			Remedy:  "Change the constraint, or raise the module that holds the provider back."}, true
 	case release.StaleLock != 0:
 		return plan.Finding{Rule: ruleid.TerraformInvalid, Severity: plan.Warning,
-			Message: fmt.Sprintf("the lock file holds %s %s, which does not meet %s, so terraform init fails without -upgrade",
+			Message: fmt.Sprintf("the lock file pins %s %s, which does not meet %s, so terraform init fails without -upgrade",
 				release.Provider, release.StaleLock, release.Constraint),
 			Remedy: "Run terraform init -upgrade, and commit the lock file."}, true
 	}
@@ -126,7 +126,7 @@ func (i *instance) compareReleases() {
 		}
 		caveat := strings.Join(answers, ", and ")
 		i.Caveats[change.Source] = "no lock file: " + caveat
-		i.Report(ruleid.ProviderRelease, change.Source, "this is planned for %s %s, but no lock file holds that, and the edit to %s %s, which the constraints also allow",
+		i.Report(ruleid.ProviderRelease, change.Source, "this is planned for %s %s, but no lock file pins that, and the edit to %s %s, which the constraints also allow",
 			i.release.Provider, i.release.Release, change.Source, caveat)
 	}
 }

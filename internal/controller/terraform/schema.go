@@ -113,7 +113,7 @@ func describeEdit(f *fieldengine.Field, sent bool) string {
 	case f.Is(fieldengine.OneWay):
 		return "one way: undoing it forces replacement"
 	case f.Is(fieldengine.Unread) && !sent:
-		return "only Terraform's state holds it"
+		return "it is only in Terraform's state"
 	}
 	return ""
 }

@@ -237,5 +237,5 @@ func (i *instance) checkPreventDestroy(config *tfconfig.Config) {
 	}
 	i.Outcome = plan.Rejected
 	i.Report(ruleid.DestroyRefused, "lifecycle.prevent_destroy", "the change %s, and lifecycle.prevent_destroy makes terraform plan fail", verb).
-		Remedy = "Undo the change. If it is meant, remove prevent_destroy."
+		Remedy = "Undo the change. If it is intended, remove prevent_destroy."
 }

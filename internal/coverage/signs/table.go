@@ -105,7 +105,7 @@ var Table = []*Sign{
 	},
 	{
 		Name: yamlFile, Marker: kindNamedForGKE, Object: expression(`(?i) X?GKE(Cluster|NodePool|Autopilot|Platform|Claim)*$`),
-		Says: "holds an object whose kind is named for GKE, and whose controller is not modelled", Remedy: ReviewByHand, EvenIfRead: true,
+		Says: "contains an object whose kind is named for GKE, and whose controller is not modelled", Remedy: ReviewByHand, EvenIfRead: true,
 		Matches: []Example{{"prod.yaml", "apiVersion: example.com/v1\nkind: XGKE\nspec: {}"}, {"prod.yaml", "apiVersion: kro.run/v1\nkind: GkeCluster\nspec: {}"}},
 		Misses:  []Example{{"hub.yaml", "apiVersion: gkehub.cnrm.cloud.google.com/v1beta1\nkind: GKEHubMembership\nspec: {}"}, {"templates/disk.yaml", "# For GKE\napiVersion: v1\n{{ end }}"}},
 	},

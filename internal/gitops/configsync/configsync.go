@@ -92,7 +92,7 @@ func followFolder(s *gitops.Scope, o *krm.Object, repository gitops.Repository, 
 	})
 }
 
-// refuseNested fails the unit of a folder that has no kustomization, if one lies below it.
+// refuseNested fails the unit of a folder that has no kustomization, if one is below it.
 func refuseNested(r *unit.Revision, u *unit.Unit, files []source.File) *unit.Unit {
 	nested := slices.IndexFunc(files, func(found source.File) bool { return kustomize.IsKustomizationFile(found.Name) })
 	if nested < 0 {
@@ -103,7 +103,7 @@ func refuseNested(r *unit.Revision, u *unit.Unit, files []source.File) *unit.Uni
 	return u.Then(func(result *unit.Rendered) {
 		gitops.Fail(result, plan.Gap{
 			Position: r.Position(name, 1, 0), Remedy: "Add a kustomization to the folder that is synced, or take this one out.",
-			Reason: "Config Sync fails, because " + r.Label(name) + " lies below a folder that has no kustomization",
+			Reason: "Config Sync fails, because " + r.Label(name) + " is below a folder that has no kustomization",
 		})
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 )
 
-// usage is what one pool takes of one quota at its ceiling.
+// usage is what one pool takes of one quota at its maximum.
 type usage struct{ before, after, peak float64 }
 
 func (u usage) changes() bool { return u.before != u.after || u.peak != u.before }

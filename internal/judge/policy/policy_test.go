@@ -46,7 +46,7 @@ func faults(path string) func(*rulekit.Pass) {
 
 var testCatalogue = []rulekit.Rule{
 	{Name: "odd-size", Severity: plan.Warning, Check: faults("size")},
-	{Name: "bad-size", Severity: plan.Error, Remedy: "Mend it.", Check: faults("size")},
+	{Name: "bad-size", Severity: plan.Error, Remedy: "Fix it.", Check: faults("size")},
 	{Name: "bad-mode", Severity: plan.Warning, Explains: []string{"update-loop"}, Check: faults("block.mode")},
 	{Name: "loose-door", Set: "security", Severity: plan.Warning, Check: faults("door")},
 	{Name: "update-loop", Severity: plan.Error},
@@ -86,7 +86,7 @@ func expect(t *testing.T, findings []plan.Finding, want ...string) {
 func TestFindingsAreCompleted(t *testing.T) {
 	got := judge(t, "", resourceOf(jsontree.Object{"size": 3.0}))
 	want := plan.Finding{Rule: ruleid.Named("bad-size"), Severity: plan.Error, Resource: "main", Unit: "envs/prod", Field: "spec.size",
-		Position: plan.Position{File: "a.yaml", Line: 9}, Message: "size is 3", Remedy: "Mend it."}
+		Position: plan.Position{File: "a.yaml", Line: 9}, Message: "size is 3", Remedy: "Fix it."}
 	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/plan/ruleid"
 )
 
-// buildLeniently leaves out the policies that do not compile, so that a change can mend the base's config.
+// buildLeniently leaves out the policies that do not compile, so that a change can fix the base's config.
 func buildLeniently(catalogue []rulekit.Rule, cfg *config.Config) *Policy {
 	if p, _, err := build(catalogue, cfg); err == nil {
 		return p

@@ -15,6 +15,8 @@ type Traits struct {
 	// ReadsObjects means that Input is a Kubernetes object, with its metadata and spec. Otherwise Input
 	// holds a resource block's attributes.
 	ReadsObjects bool
+	// CopiesState means that it writes values that GKE chose into this resource's spec.
+	CopiesState bool
 	// Beta means that it reads GKE through the v1beta1 API.
 	Beta bool
 

@@ -137,7 +137,7 @@ func syntaxError(text []byte, cause error) error {
 	if bytes.ContainsRune(indent, '\t') && !isJSON {
 		fault.Message = "the line is indented with a tab, and YAML allows only spaces"
 	} else if bytes.Contains(text, []byte("\n<<<<<<< ")) {
-		fault.Message = "it holds the markers of a merge conflict"
+		fault.Message = "it contains the markers of a merge conflict"
 	} else if bytes.HasPrefix(line, []byte("```")) {
 		fault.Message = "the line is a Markdown code fence; remove it and its pair"
 	} else if before, _, found := bytes.Cut(text[:ends[fault.Line]], []byte(":\u00a0")); found {

@@ -1,7 +1,7 @@
 // Package fix applies the remedies that are mechanical and safe, and changes no other byte.
 //
 // It works in rounds. Each tries at most one edit for a resource, plans again with the edits in memory, and
-// keeps those that mend their finding and make nothing worse.
+// keeps those that fix their finding and make nothing worse.
 package fix
 
 import (
@@ -26,7 +26,7 @@ type Result struct {
 	// Fixed findings have the position of their edit.
 	Fixed   []plan.Finding
 	Skipped []Skip
-	// Plan is that of the mended manifests.
+	// Plan is that of the fixed manifests.
 	Plan *plan.Plan
 	// Left holds the other errors and warnings that remain, in Terraform too.
 	Left []plan.Finding
@@ -166,7 +166,7 @@ func (f *fixer) try(edits []*proposal) error {
 	sound := slices.DeleteFunc(slices.Clone(edits), func(e *proposal) bool {
 		reason := harms[resourceKey{e.finding.Unit, e.finding.Resource}]
 		if reason == "" && next.findings[keyOf(e.finding)] {
-			reason = "the edit does not mend it, because something else gives the value"
+			reason = "the edit does not fix it, because something else gives the value"
 		}
 		if reason != "" {
 			f.skip(e.finding, reason)

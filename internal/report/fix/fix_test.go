@@ -33,7 +33,7 @@ func utf16(text string) string {
 	return encoded
 }
 
-// mend returns the mended files, and checks that a second run changes nothing.
+// fix returns the fixed files, and checks that a second run changes nothing.
 func mend(t *testing.T, base, head files) (files, *Result) {
 	t.Helper()
 	find := func() *Result {
@@ -79,7 +79,7 @@ func TestMakesNoEditThatAdmissionDenies(t *testing.T) {
 			t.Errorf("%s: got %s, skipped %+v", name, got["c.yaml"], result.Skipped)
 		}
 		if got, _ := mend(t, nil, one(c.head)); string(got["c.yaml"]) == c.head {
-			t.Errorf("%s: a new object is not mended", name)
+			t.Errorf("%s: a new object is not fixed", name)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 )
 
-var errComputed = errors.New("the value is computed from what is written there, so it must be mended by hand")
+var errComputed = errors.New("the value is computed from what is written there, so it must be fixed by hand")
 
 // proposal is a finding's fix as splices of one file.
 type proposal struct {

@@ -61,7 +61,7 @@ func (p *proposer) inTerraform(e *proposal, s *state) ([]edit.Splice, error) {
 	return edit.Rename(node, f.Fix.Rename), nil
 }
 
-// atLiteral mends a value where it is written, which may be a variable's default, a module call or a variable file.
+// atLiteral fixes a value where it is written, which may be a variable's default, a module call or a variable file.
 func (p *proposer) atLiteral(e *proposal, resource *tfconfig.Resource, s *state) ([]edit.Splice, error) {
 	origin, isLiteral := resource.LiteralOf(e.finding.Field)
 	if !isLiteral || !e.public {

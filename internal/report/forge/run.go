@@ -77,7 +77,7 @@ func (g Given) CheckDiffers(ctx context.Context) error {
 	if base == "HEAD" || g.HasPriorState || !g.startsAtHead(ctx, base) {
 		return nil
 	}
-	return fmt.Errorf("the base %s already holds the commit that is checked out, which would be compared with itself: "+
+	return fmt.Errorf("the base %s already contains the commit that is checked out, which would be compared with itself: "+
 		"leave the base unset, or give a commit from before the change", base)
 }
 

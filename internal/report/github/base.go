@@ -75,7 +75,7 @@ func (s baseSearch) found(commit, branch, remedy string) (forge.Base, error) {
 	held := s.checkout.Commit(s.ctx, commit)
 	switch held {
 	case "":
-		return forge.Base{}, fmt.Errorf("the checkout is too shallow to hold %s: %s", strings.TrimSpace("the base commit "+history.Short(commit)), remedy)
+		return forge.Base{}, fmt.Errorf("the checkout is too shallow to contain %s: %s", strings.TrimSpace("the base commit "+history.Short(commit)), remedy)
 	case s.head:
 		return forge.Base{}, fmt.Errorf("the checkout is the base commit %s itself, so it would be compared with itself: leave ref unset on actions/checkout",
 			history.Short(held))

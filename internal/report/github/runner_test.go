@@ -12,7 +12,7 @@ import (
 func TestAnnotationsAreEscaped(t *testing.T) {
 	var out strings.Builder
 	Annotate(&out, []plan.Finding{
-		{Rule: ruleid.Named("r"), Severity: plan.Error, Position: plan.Position{File: "a,b:c%.yaml", Line: 3, Column: 5}, Message: "100%0A\n::stop-commands::x ##[error]", Remedy: "Mend it."},
+		{Rule: ruleid.Named("r"), Severity: plan.Error, Position: plan.Position{File: "a,b:c%.yaml", Line: 3, Column: 5}, Message: "100%0A\n::stop-commands::x ##[error]", Remedy: "Fix it."},
 		{Rule: ruleid.Named("old"), Severity: plan.Error, Preexisting: true},
 		{Rule: ruleid.Named("r"), Severity: plan.Info, Message: "nowhere"},
 	})

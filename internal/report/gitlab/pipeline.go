@@ -80,7 +80,7 @@ func (p *Pipeline) Base(ctx context.Context, checkout history.Repository) (forge
 	}
 	commit := checkout.Commit(ctx, wanted)
 	if commit == "" {
-		return forge.Base{}, fmt.Errorf("the clone is too shallow to hold the base commit %s: set GIT_DEPTH: 0 in the job's variables", history.Short(wanted))
+		return forge.Base{}, fmt.Errorf("the clone is too shallow to contain the base commit %s: set GIT_DEPTH: 0 in the job's variables", history.Short(wanted))
 	}
 	return forge.Base{Commit: commit, Label: forge.Label(p.branch, commit)}, nil
 }
@@ -91,7 +91,7 @@ func (p *Pipeline) isCheckedOut(ctx context.Context, checkout history.Repository
 }
 
 func (p *Pipeline) wrongCheckout() error {
-	return fmt.Errorf("the checkout does not hold the pipeline's commit %s, so the plan would be of something else: "+
+	return fmt.Errorf("the checkout does not contain the pipeline's commit %s, so the plan would be of something else: "+
 		"run gkeplan before any step that checks out another commit", history.Short(p.commit))
 }
 

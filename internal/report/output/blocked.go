@@ -67,7 +67,7 @@ func markBlocked(entries []entry, findings []plan.Finding) {
 	}
 	for i, e := range entries {
 		if e.field != "" && !isRefused(e) {
-			entries[i].effect = effect{words: "not sent until the marked edit is mended"}
+			entries[i].effect = effect{words: "not sent until the marked edit is fixed"}
 		}
 	}
 }

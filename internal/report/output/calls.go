@@ -17,7 +17,7 @@ type step struct {
 	loops bool
 }
 
-// stepsOf lists a resource's calls. One that is sent now and for ever after is listed once.
+// stepsOf lists a resource's calls. One that is sent now and forever after is listed once.
 func stepsOf(r *plan.Resource) []step {
 	var all []step
 	for _, call := range r.Calls {
@@ -68,7 +68,7 @@ func requestsOf(resources []*plan.Resource, names *namer) []request {
 		name := names.place(keyOf(r), r.Position).title().String()
 		for _, s := range steps {
 			title := name + unless(len(steps) == 1, fmt.Sprintf(", call %d of %d", s.number, len(steps))) + ": " + s.RPC
-			requests = append(requests, request{s, title + unless(!s.loops || s.Refusal != "", ", sent again on every reconcile, for ever")})
+			requests = append(requests, request{s, title + unless(!s.loops || s.Refusal != "", ", sent again on every reconcile, forever")})
 		}
 	}
 	return requests

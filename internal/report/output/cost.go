@@ -33,7 +33,7 @@ func dollarRange(difference plan.Range) string {
 		return "up to " + dollars(difference.Max)
 	}
 	if difference.Max == 0 {
-		return "at the floor " + dollars(difference.Min)
+		return "at minimum size " + dollars(difference.Min)
 	}
 	return dollars(difference.Min) + " to " + dollars(difference.Max)
 }
@@ -66,7 +66,7 @@ func footprintLines(p *plan.Plan) []phrase {
 	amounts := nonEmpty(amount(before.VCPUs, after.VCPUs, "vCPUs"), amount(before.MemoryGiB, after.MemoryGiB, "GiB"), amount(before.GPUs, after.GPUs, "GPUs"))
 	var lines []phrase
 	if len(amounts) > 0 {
-		lines = append(lines, own("Machines, from floor to ceiling: "+strings.Join(amounts, "; ")+"."))
+		lines = append(lines, own("Machines, from minimum to maximum: "+strings.Join(amounts, "; ")+"."))
 	}
 	if prices := p.Prices; prices != nil {
 		discount := unless(prices.DiscountPercent == 0, ", less "+plan.Number(prices.DiscountPercent)+"%")

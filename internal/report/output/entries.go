@@ -197,7 +197,7 @@ func callEffect(r *plan.Resource, call step) effect {
 	case call.Refusal != "":
 		e.tone, e.words = danger, "GKE refuses it with "+call.Refusal
 	case call.loops:
-		e.tone, e.words = danger, "repeats for ever"+unless(call.Impact.Kind == plan.NoDisruption, "; "+e.words)
+		e.tone, e.words = danger, "repeats forever"+unless(call.Impact.Kind == plan.NoDisruption, "; "+e.words)
 	case r.Outcome != plan.OK:
 		held := outcomeEffect(r, "")
 		e.tone, e.words = max(e.tone, held.tone), held.words+unless(call.Impact.Kind == plan.NoDisruption, "; "+e.words)

@@ -80,7 +80,7 @@ func blocksOf(resources []*plan.Resource, findings []plan.Finding, names *namer,
 	return blocks
 }
 
-// pointAtFindings keeps a change whose call is harmless, and which draws a warning all the same, from reading as safe.
+// pointAtFindings keeps a change whose call is harmless, and which gives a warning all the same, from reading as safe.
 func pointAtFindings(entries []entry, findings []plan.Finding) {
 	worst := map[resourceKey]map[string]plan.Severity{}
 	for _, f := range slices.Backward(findings) {

@@ -101,7 +101,7 @@ func TestADifferenceInCostSaysWhichEndMoves(t *testing.T) {
 	for difference, want := range map[plan.Range]string{
 		{Min: 50, Max: 50}:  "+$50",
 		{Max: -50}:          "up to −$50",
-		{Min: 1048}:         "at the floor +$1,048",
+		{Min: 1048}:         "at minimum size +$1,048",
 		{Min: -50, Max: 20}: "−$50 to +$20",
 	} {
 		if got := dollarRange(difference); got != want {

@@ -28,7 +28,11 @@ func Survey(survey *plan.Survey, verbose bool) string {
 		if u.Touched {
 			traits = append(traits, "changed")
 		}
-		fmt.Fprintf(&text, "%s  [%s]\n", Line(u.Name), strings.Join(traits, ", "))
+		text.WriteString(Line(u.Name))
+		if len(traits) > 0 {
+			fmt.Fprintf(&text, "  [%s]", strings.Join(traits, ", "))
+		}
+		text.WriteString("\n")
 		list("found:", u.FoundBy)
 		if u.AppliedBy != "" {
 			list("applied by:", u.AppliedBy)
@@ -43,7 +47,7 @@ func Survey(survey *plan.Survey, verbose bool) string {
 		text.WriteString("\n")
 	}
 	if len(survey.Units) == 0 {
-		text.WriteString("No unit holds a GKE cluster or node pool.\n\n")
+		text.WriteString("No unit contains a GKE cluster or node pool.\n\n")
 	}
 	for _, binding := range survey.Bindings {
 		fmt.Fprintf(&text, "%s  [workloads]\n", Line(binding.Source))
@@ -66,7 +70,7 @@ func Survey(survey *plan.Survey, verbose bool) string {
 		byReason[file.Reason] = append(byReason[file.Reason], file.File)
 	}
 	for _, reason := range reasons {
-		fmt.Fprintf(&text, "Passed over, because %s:\n", Line(reason))
+		fmt.Fprintf(&text, "Skipped, because %s:\n", Line(reason))
 		list("", byReason[reason]...)
 		text.WriteString("\n")
 	}

@@ -79,7 +79,7 @@ func (o TextOptions) Write(to io.Writer, p *plan.Plan) error {
 	w.requests(v.requests)
 	w.quotas(v.quotas)
 	w.folded(v.notices, "Notices: ")
-	w.folded(v.preexisting, "Preexisting, so failing nothing: ")
+	w.folded(v.preexisting, "Preexisting findings, which do not fail the run: ")
 	w.paragraph(faint, append(v.footprint, v.releases, capitalised(join(" · ", slices.Concat(unexamined(p.Unexamined), workloadsChecked(p.Workloads), resolved(p.Resolved))...))))
 	if w.lines > screenful {
 		w.heading(v.verdict.tone.style(green), summary)

@@ -75,7 +75,7 @@ func (d disruptions) alarms() []string {
 		alarms = append(alarms, d.restartWords()+", with an API outage")
 	}
 	if d.loops > 0 {
-		alarms = append(alarms, "repeats "+plan.Plural(d.loops, "call")+" for ever")
+		alarms = append(alarms, "repeats "+plan.Plural(d.loops, "call")+" forever")
 	}
 	if d.unknown > 0 {
 		alarms = append(alarms, "unknown impact on "+plan.Plural(d.unknown, "resource"))

@@ -119,7 +119,7 @@ func severityTone(severity plan.Severity) tone { return tone(max(severity.Rank()
 
 func advise(p *plan.Plan, fresh []plan.Finding) []phrase {
 	if foundNothing(p) {
-		return []phrase{concat(own("Nothing here declares a cluster or a node pool. "), code("gkeplan units"), own(" shows what was read, and what was passed over."))}
+		return []phrase{concat(own("Nothing here declares a cluster or a node pool. "), code("gkeplan units"), own(" shows what was read, and what was skipped."))}
 	}
 	if p.Deletions == nil {
 		return nil

@@ -124,7 +124,7 @@ func Join(path, key string) string {
 	return path + "." + key
 }
 
-// Within reports whether path is parent or lies below it.
+// Within reports whether path is parent or is below it.
 func Within(path, parent string) bool {
 	rest, ok := strings.CutPrefix(path, parent)
 	if !ok || rest == "" || parent == "" {

@@ -41,7 +41,7 @@ func TestReportedFaults(t *testing.T) {
 		}
 		faulty, mended := rulesOn("head"), rulesOn("fixed")
 		if !slices.ContainsFunc(faulty, func(rule string) bool { return !slices.Contains(mended, rule) }) {
-			return fmt.Errorf("%s draws %v when faulty and %v when mended", want.Field, faulty, mended)
+			return fmt.Errorf("%s draws %v when faulty and %v when fixed", want.Field, faulty, mended)
 		}
 		return nil
 	})

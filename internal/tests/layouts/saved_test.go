@@ -41,7 +41,7 @@ func TestABrokenFileIsNeverSilentAndChangesNoResource(t *testing.T) {
 				continue
 			}
 			broken := files.after(appendTo(name, "\tindented: with a tab\n"))
-			changes := map[string][2]repository{"breaks": {files, broken}, "is mended": {broken, files}}
+			changes := map[string][2]repository{"breaks": {files, broken}, "is fixed": {broken, files}}
 			isSync := strings.Contains(files[name], "fluxcd.io/v") || strings.Contains(files[name], "argoproj.io/v") || strings.Contains(files[name], "configsync.gke.io/v")
 			if isSync || path.Base(name) == "kustomization.yaml" {
 				changes["arrives broken"] = [2]repository{files.after(remove(name)), broken}

@@ -33,7 +33,7 @@ func (s *side) outlineTerragrunt(known roles) {
 		known.shared[template] = true
 	}
 	for name, fault := range repository.Faults {
-		s.Note(name, plan.Gap{Reason: "the stack cannot be read: " + fault.Message, Remedy: "Mend the file."})
+		s.Note(name, plan.Gap{Reason: "the stack cannot be read: " + fault.Message, Remedy: "Fix the file."})
 		known.excluded[name] = true
 	}
 	for _, u := range s.terragrunt {

@@ -238,7 +238,7 @@ func (c *Cache) watchSize(ctx context.Context, dir string, stop context.CancelCa
 }
 
 func sizeOf(dir string) (size int64) {
-	// Files come and go meanwhile, so errors are passed over.
+	// Files come and go meanwhile, so errors are skipped.
 	_ = filepath.WalkDir(dir, func(_ string, file fs.DirEntry, err error) error {
 		if err == nil && !file.IsDir() {
 			info, err := file.Info()

@@ -98,7 +98,7 @@ func (p *Pair) changedElsewhere(name string) bool {
 	if p.overlapsPaths(name) || p.isInBlindspot(name) {
 		return false
 	}
-	// A link to a folder is no file, yet it changes what lies below it.
+	// A link to a folder is no file, yet it changes what is below it.
 	before, after := p.Base.lookUp(name), p.Head.lookUp(name)
 	return before.Target != after.Target || p.Changed(name)
 }

@@ -206,7 +206,7 @@ func child(dir, base string) string {
 	return dir + "/" + base
 }
 
-// Within reports whether name is dir or lies below it.
+// Within reports whether name is dir or is below it.
 func Within(name, dir string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
 	endsAtSlash := rest == "" || rest[0] == '/'

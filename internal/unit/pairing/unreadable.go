@@ -55,7 +55,7 @@ func (p *Paired) reportTemplates(r *unit.Revision, names []string) {
 	if len(names) > 0 {
 		p.report(r, plan.Finding{
 			Rule: ruleid.HelmTemplate, Severity: plan.Info, Position: r.Position(names[0], 0, 0),
-			Message: "Templates of GKE objects that belong to no chart were passed over.",
+			Message: "Templates of GKE objects that belong to no chart were skipped.",
 		})
 	}
 }
@@ -81,12 +81,12 @@ func (p *Paired) reportFault(r *unit.Revision, file *krm.File) {
 			"Plan against a commit from before the fault, or with --live.")
 	case mayBeGKE && !r.IsBase:
 		p.failed, finding.Severity = true, plan.Error
-		p.addFileGap(name, "the file cannot be read, so what it holds is not planned", "")
+		p.addFileGap(name, "the file cannot be read, so its contents are not planned", "")
 		p.report(r, finding)
 	case isBadLink:
 		p.report(r, finding)
 	case !r.IsBase && isChanged && heldContext(r.Other().File(name)):
-		p.addFileGap(name, "the file cannot be read, and it held what a cluster may depend on: "+cause, "Mend the file.")
+		p.addFileGap(name, "the file cannot be read, and it had objects that a cluster may depend on: "+cause, "Fix the file.")
 	}
 }
 

@@ -34,7 +34,7 @@ func (p *Paired) noteBlindness(r *unit.Revision, m *match, rendered []*match) {
 		if err := r.ParseFault(name); givesValues && err != nil {
 			_, cause := yamldoc.Cause(err)
 			own.isBlind = true
-			p.addFileGap(name, "the file cannot be read at one revision, and it bears on what is deployed: "+cause, "Mend the file.")
+			p.addFileGap(name, "the file cannot be read at one revision, and it affects what is deployed: "+cause, "Fix the file.")
 		}
 	}
 	if own.unit == nil {

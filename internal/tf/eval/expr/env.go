@@ -25,7 +25,7 @@ type Context struct {
 	Functions map[string]funcs.Func
 	Files     *funcs.Files
 	Meter     *Meter
-	// Foreign means that the source lies outside the repository, where the user edits nothing.
+	// Foreign means that the source is outside the repository, where the user edits nothing.
 	Foreign bool
 	// OnError, if set, is told why an expression fails.
 	OnError func(*Error)

@@ -101,7 +101,7 @@ func (f *Files) Resolve(name string) string {
 }
 
 // ErrUnseen is why a file cannot be read that may well be there where Terraform runs.
-var ErrUnseen = errors.New("the file lies outside the repository, or its name is not known")
+var ErrUnseen = errors.New("the file is outside the repository, or its name is not known")
 
 // Find returns the tree and the name that a path leads to.
 func (f *Files) Find(argument cty.Value) (*source.Tree, string, error) {

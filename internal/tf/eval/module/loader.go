@@ -70,7 +70,7 @@ func LocalDir(from, address string) string {
 }
 
 var (
-	errMissingFolder = errors.New("the module's folder is missing or empty, or lies outside the repository")
+	errMissingFolder = errors.New("the module's folder is missing or empty, or is outside the repository")
 	errUnknownSource = errors.New("the module's source cannot be evaluated")
 )
 
