@@ -105,10 +105,9 @@ func (w *Workloads) listing(r *unit.Revision, units []*unit.Unit, head *listing)
 	for _, u := range installs {
 		l.addUnit(u, 0, false)
 	}
-	for _, name := range r.Remaining() {
-		if r.File(name).Mentions.Any(krm.Workloads) && !readByTerraform[name] {
-			l.addFile(name)
-		}
+	files := parallel.Filter(r.Remaining(), func(name string) bool { return r.File(name).Mentions.Any(krm.Workloads) && !readByTerraform[name] })
+	for _, s := range parallel.Map(files, l.sourceOfFile) {
+		l.add(s)
 	}
 	return l
 }
@@ -152,13 +151,13 @@ func (l *listing) addUnit(u *unit.Unit, holds krm.Mentions, isManagement bool) {
 		s.Name += " (" + u.Qualifier + ")"
 	}
 	l.units[key] = u
-	l.add(s, l.head != nil && !l.Comparison.Differs(u, l.head.units[key]))
+	l.add(l.orTwin(s, l.head != nil && !l.Comparison.Differs(u, l.head.units[key])))
 }
 
-func (l *listing) addFile(name string) {
+func (l *listing) sourceOfFile(name string) *binding.Source {
 	settings, c := l.Config.SettingsFor(path.Dir(name)), l.Comparison
 	isUntouched := l.head != nil && !c.Touches(name) && !slices.ContainsFunc(kpt.Inputs(l.Revision.Revision, name), c.Touches)
-	l.add(&binding.Source{
+	return l.orTwin(&binding.Source{
 		Key: name, Name: l.Label(name), Path: name, Dir: path.Dir(name), Configured: settings.Cluster,
 		Directs: l.File(name).Mentions.Any(c.Interests.Mention(binding.Mark)),
 		Read: sync.OnceValue(func() binding.Content {
@@ -167,12 +166,20 @@ func (l *listing) addFile(name string) {
 	}, isUntouched)
 }
 
-// add takes the head's source in place of one whose files are untouched, and that goes to the same place.
-func (l *listing) add(s *binding.Source, isUntouched bool) {
+// orTwin returns the head's source in place of one whose files are untouched, and that goes to the same place.
+func (l *listing) orTwin(s *binding.Source, isUntouched bool) *binding.Source {
+	if !isUntouched {
+		return s
+	}
+	if twin := l.head.byKey[s.Key]; twin != nil && twin.GoesWith(s) {
+		return twin
+	}
+	return s
+}
+
+func (l *listing) add(s *binding.Source) {
 	if l.head == nil {
 		l.byKey[s.Key] = s
-	} else if twin := l.head.byKey[s.Key]; isUntouched && twin != nil && twin.GoesWith(s) {
-		s = twin
 	}
 	l.Sources = append(l.Sources, s)
 }

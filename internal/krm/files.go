@@ -17,8 +17,10 @@ import (
 // Files reads and parses each file once for both revisions. It is safe for concurrent use.
 type Files struct {
 	*Budget
-	interests  *Interests
-	pair       *source.Pair
+	interests *Interests
+	pair      *source.Pair
+	// listed holds the head's files that were known at the start, which are asked for too often to take a lock.
+	listed     map[string]*File
 	base, head sync.Map
 	// peers holds, for each kind, the object that was parsed last.
 	peers sync.Map
@@ -26,14 +28,22 @@ type Files struct {
 	scanned *Files
 }
 
-// NewFiles returns the reader of a pair's files.
-func NewFiles(pair *source.Pair, interests *Interests, budget *Budget) *Files {
-	return &Files{Budget: budget, interests: interests, pair: pair}
+// NewFiles returns the reader of a pair's files. The listing is the head's, and need not be complete.
+func NewFiles(pair *source.Pair, interests *Interests, budget *Budget, listing ...source.File) *Files {
+	f := &Files{Budget: budget, interests: interests, pair: pair, listed: make(map[string]*File, len(listing))}
+	for _, found := range listing {
+		if IsManifest(found.Name) {
+			f.listed[found.Name] = &File{Name: found.Name, files: f, tree: pair.Head}
+		}
+	}
+	return f
 }
 
 // Asking returns a reader of the same files, for interests that Interests.Asking made of f's. It has a budget of its own.
-func (f *Files) Asking(interests *Interests) *Files {
-	return &Files{Budget: NewBudget(f.pair.Context()), interests: interests, pair: f.pair, scanned: f}
+func (f *Files) Asking(interests *Interests, listing []source.File) *Files {
+	wider := NewFiles(f.pair, interests, NewBudget(f.pair.Context()), listing...)
+	wider.scanned = f
+	return wider
 }
 
 // File is one name at one revision.
@@ -55,7 +65,14 @@ type File struct {
 }
 
 // AtHead returns a file of the head.
-func (f *Files) AtHead(name string) *File { return f.open(&f.head, f.pair.Head, name) }
+func (f *Files) AtHead(name string) *File {
+	file := f.listed[name]
+	if file == nil {
+		return f.open(&f.head, f.pair.Head, name)
+	}
+	file.read.Do(file.scan)
+	return file
+}
 
 // AtBase returns a file of the base. That of the head stands for one that did not change.
 func (f *Files) AtBase(name string) *File {
@@ -75,6 +92,8 @@ func (f *Files) open(known *sync.Map, tree *source.Tree, name string) *File {
 	return file
 }
 
+var blanks = Words("$", "{{", "{%", "<%", "#@")
+
 func (f *File) scan() {
 	if scanned := f.files.scanned; scanned != nil {
 		open := scanned.AtHead
@@ -93,7 +112,7 @@ func (f *File) scan() {
 	}
 	text := yamldoc.Text(data)
 	f.ReadErr, f.Mentions = err, f.files.interests.Scan(text)
-	f.HasBlanks = f.Mentions.Any(GKE) && Words("$", "{{", "{%", "<%", "#@")(text)
+	f.HasBlanks = f.Mentions.Any(GKE) && blanks(text)
 	if f.Mentions.Any(GKE | Context) {
 		f.textUntilParse.Store(&text)
 	}

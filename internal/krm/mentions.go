@@ -3,6 +3,7 @@ package krm
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -59,8 +60,41 @@ type Marker func(text []byte) bool
 
 // Words returns the marker of a text that holds one of some words.
 func Words(words ...string) Marker {
+	searches := make([]search, len(words))
+	for i, word := range words {
+		searches[i] = searchFor(word)
+	}
 	return func(text []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+		return slices.ContainsFunc(searches, func(s search) bool { return s.isIn(text) })
+	}
+}
+
+// search looks for a word from its rarest byte on, since the time goes on false starts.
+type search struct{ before, rest []byte }
+
+// commonBytes are those of most manifests, the commonest last.
+const commonBytes = `kvCwbyf-/.hgupdmlc:srnioate `
+
+func searchFor(word string) search {
+	rarest := 0
+	for i := range len(word) {
+		if strings.IndexByte(commonBytes, word[i]) < strings.IndexByte(commonBytes, word[rarest]) {
+			rarest = i
+		}
+	}
+	return search{[]byte(word[:rarest]), []byte(word[rarest:])}
+}
+
+func (s search) isIn(text []byte) bool {
+	for from := 0; ; from++ {
+		found := bytes.Index(text[from:], s.rest)
+		if found < 0 {
+			return false
+		}
+		from += found
+		if bytes.HasSuffix(text[:from], s.before) {
+			return true
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ const WorkflowsDir = ".github/workflows"
 const Uses = "uses:"
 
 func isWorkflow(_ *reader, name string) bool {
-	return krm.IsManifest(name) && strings.HasSuffix("/"+path.Dir(name), "/"+WorkflowsDir)
+	return strings.Contains(name, WorkflowsDir) && krm.IsManifest(name) && strings.HasSuffix("/"+path.Dir(name), "/"+WorkflowsDir)
 }
 
 // workflow is one run of a workflow file.

@@ -145,6 +145,36 @@ func TestAShortPlanCountsEveryPoolOfTheQuota(t *testing.T) {
 	}
 }
 
+func TestAShortPlanFindsTheQuotasPoolsHoweverTheirProjectIsGiven(t *testing.T) {
+	const annotation = "cnrm.cloud.google.com/project-id"
+	inProject := func(project string, nodes int) string {
+		return strings.ReplaceAll(sized(nodes), "annotations: {}", "annotations: {"+annotation+": '"+project+"'}")
+	}
+	rename := strings.NewReplacer("main", "far", "apps", "large").Replace
+	const listing = "resources: [all.yaml]\n"
+	for way, other := range map[string]files{
+		"in full": {"b/kustomization.yaml": listing, "b/all.yaml": rename(inProject("shop-produs01", 9))},
+		"by a template": {
+			"b/Chart.yaml": "{apiVersion: v2, name: b, version: 1.0.0}", "b/values.yaml": "{stage: PROD, site: us, number: 1}",
+			"b/templates/all.yaml": rename(inProject(`shop-{{ lower .Values.stage }}{{ .Values.site }}{{ printf "%02d" (int .Values.number) }}`, 9)),
+		},
+		"by its namespace's name": {"b/kustomization.yaml": listing + "namespace: shop-produs01\n", "b/all.yaml": rename(sized(9))},
+		"by a Namespace in another unit": {
+			"b/kustomization.yaml": listing + "namespace: team\n", "b/all.yaml": rename(sized(9)), "c/kustomization.yaml": listing,
+			"c/all.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: team, annotations: {" + annotation + ": shop-produs01}}}",
+		},
+	} {
+		base := files{"a/kustomization.yaml": listing, "a/all.yaml": inProject("shop-produs01", 2)}
+		maps.Copy(base, other)
+		head := maps.Clone(base)
+		head["a/all.yaml"] = inProject("shop-produs01", 4)
+		short, whole := planFiles(t, base, head, run.Options{Short: true}), planFiles(t, base, head, run.Options{})
+		if others := whole.Quotas[0].Others; others < 9*3*4 || short.Quotas[0].Others != others {
+			t.Errorf("%s: short %+v, whole %+v", way, short.Quotas, whole.Quotas)
+		}
+	}
+}
+
 func TestAFailingChangeShowsNoSaving(t *testing.T) {
 	const inHCL = "resource \"google_container_cluster\" \"main\" {\nname = \"main\"\nlocation = \"europe-west1\"\ninitial_node_count = 1\n}\n"
 	for name, c := range map[string]struct {

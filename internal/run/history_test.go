@@ -128,9 +128,9 @@ func TestLintSoftensOnlyWhatCreationAloneWouldMeet(t *testing.T) {
 func TestAnEditThatRestsOnAGuessGetsARow(t *testing.T) {
 	const otherZones = `node_locations = ["europe-west1-b", "europe-west1-c"]`
 	for name, c := range map[string]struct{ base, head, want string }{
-		"an update":      {"", "monitoring_config {\nmanaged_prometheus {\nenabled = true\n}\n}", "if it has another, UpdateCluster is sent"},
-		"a replacement":  {"", "default_max_pods_per_node = 110", "if it has another, the cluster is replaced"},
-		"no guess":       {"", "enable_legacy_abac = false", ""},
+		"an update":     {"", "monitoring_config {\nmanaged_prometheus {\nenabled = true\n}\n}", "if it has another, UpdateCluster is sent"},
+		"a replacement": {"", "default_max_pods_per_node = 110", "if it has another, the cluster is replaced"},
+		"no guess":      {"", "enable_legacy_abac = false", ""},
 		"a fixed fault": {otherZones, `node_locations = ["europe-west1-c"]`, "it is created now"},
 	} {
 		result := planConfigured(t, files{"main.tf": clusterIn("europe-west1-b", c.base)}, files{"main.tf": clusterIn("europe-west1-b", c.head)}, run.Options{})

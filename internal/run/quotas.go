@@ -11,7 +11,7 @@ import (
 // completeQuotas counts the pools that share a quota with the change, and that a short plan left out.
 func (in *job) completeQuotas(result *plan.Plan) error {
 	if len(result.Quotas) > 0 && result.Unexamined != (plan.Unexamined{}) {
-		change, err := in.change.Widen(unit.Reach{Units: true, Sharing: result.Quotas})
+		change, err := in.change.Widen(unit.Reach{Sharing: result.Quotas})
 		if err != nil {
 			return err
 		}

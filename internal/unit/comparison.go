@@ -36,11 +36,11 @@ type Comparison struct {
 
 // Reach is what a narrow reading takes in besides what the change touches.
 type Reach struct {
-	// Units means every unit that may hold a cluster or a pool. The rest is about loose files.
+	// Units means every unit that may hold a cluster or a pool.
 	Units bool
 	// Sharing are quotas, whose pools are read.
 	Sharing []plan.Quota
-	// Clusters are names. Whatever may declare a cluster of such a name, or one of its pools, is read.
+	// Clusters are names. Any loose file that may declare a cluster of such a name, or one of its pools, is read.
 	Clusters []string
 }
 
@@ -65,7 +65,7 @@ func Compare(pair *source.Pair, before, after *config.Config, interests *krm.Int
 // It has found no unit yet.
 func (c *Comparison) Asking(kinds []*krm.Interest, marks ...*krm.Interest) *Comparison {
 	wider := &Comparison{Pair: c.Pair, Interests: c.Interests.Asking(kinds, marks...), Remote: c.Remote, WorkTree: c.WorkTree}
-	wider.files = c.reader().Asking(wider.Interests)
+	wider.files = c.reader().Asking(wider.Interests, c.After.Listing)
 	again := func(r *Revision) *Revision {
 		if r == nil {
 			return nil
@@ -93,7 +93,7 @@ func (c *Comparison) Budget() *krm.Budget { return c.reader().Budget }
 func (c *Comparison) reader() *krm.Files {
 	c.filesOnce.Do(func() {
 		if c.files == nil {
-			c.files = krm.NewFiles(c.Pair, c.Interests, krm.NewBudget(c.Context()))
+			c.files = krm.NewFiles(c.Pair, c.Interests, krm.NewBudget(c.Context()), c.After.Listing...)
 		}
 	})
 	return c.files

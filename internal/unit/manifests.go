@@ -22,13 +22,9 @@ func (r *Revision) Manifests() []string {
 
 // ManifestsAmong returns the files that may hold objects that are kept, by what they mention at either revision.
 func (r *Revision) ManifestsAmong(files []source.File) []string {
-	files = withoutLinkedCopies(files)
-	wanted := parallel.Map(files, r.mayHoldObjects)
 	var names []string
-	for i, found := range files {
-		if wanted[i] {
-			names = append(names, found.Name)
-		}
+	for _, found := range parallel.Filter(withoutLinkedCopies(files), r.mayHoldObjects) {
+		names = append(names, found.Name)
 	}
 	return names
 }
@@ -44,8 +40,9 @@ func (r *Revision) mayHoldObjects(found source.File) bool {
 		return false
 	}
 	// Most JSON is some other tool's, and may be huge.
-	isUnseen := r.File(name).ReadErr != nil && !strings.EqualFold(path.Ext(name), ".json")
-	return isUnseen || c.Mentions(name).Any(steering)
+	file := r.File(name)
+	isUnseen := file.ReadErr != nil && !strings.EqualFold(path.Ext(name), ".json")
+	return isUnseen || file.Mentions.Any(steering) || c.Mentions(name).Any(steering)
 }
 
 // IsNamed reports whether the user asked for this very file.
@@ -64,18 +61,24 @@ func IsTerraform(name string) bool {
 
 // Remaining returns the manifests that may matter, and that no unit has taken and no format has spoken for.
 func (r *Revision) Remaining() []string {
-	var names []string
-	for _, name := range r.Manifests() {
-		mentions := r.Comparison.Mentions(name)
-		onlySteers := mentions.Any(krm.Syncs|krm.Data|krm.Foreign) && !mentions.Any(krm.GKE|krm.Context|krm.Workloads) && !r.IsNamed(name)
-		if _, taken := r.TakenBy(name); taken || onlySteers {
-			continue
-		}
-		if _, noted := r.NoteOn(name); !noted {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(slices.Clone(r.deployable()), func(name string) bool {
+		_, isTaken := r.TakenBy(name)
+		_, isNoted := r.NoteOn(name)
+		return isTaken || isNoted
+	})
+}
+
+type deployableKey struct{}
+
+// deployable leaves out the manifests that only say how to deploy others.
+func (r *Revision) deployable() []string {
+	return Memo(r, deployableKey{}, func() []string {
+		return parallel.Filter(r.Manifests(), func(name string) bool {
+			mentions := r.Comparison.Mentions(name)
+			onlySteers := mentions.Any(krm.Syncs|krm.Data|krm.Foreign) && !mentions.Any(krm.GKE|krm.Context|krm.Workloads)
+			return !onlySteers || r.IsNamed(name)
+		})
+	})
 }
 
 // withoutLinkedCopies keeps one name for a file that links lead to, unless they lead into different folders

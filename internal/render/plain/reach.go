@@ -26,9 +26,12 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	}
 	reached := map[string]bool{}
 	for _, r := range c.Revisions() {
-		for _, name := range files[r] {
+		isReached := func(name string) bool {
 			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
-			reached[name] = holdsMore || c.Touches(name) || reached[name] || !r.IsBase && mayShare(r.File(name), c.Also.Sharing)
+			return holdsMore || c.Touches(name) || !r.IsBase && mayShare(r.File(name), c.Also.Sharing)
+		}
+		for _, name := range parallel.Filter(files[r], isReached) {
+			reached[name] = true
 		}
 	}
 	names := map[string]bool{}
@@ -61,9 +64,9 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 func mayShare(file *krm.File, quotas []plan.Quota) bool {
 	return slices.ContainsFunc(quotas, func(quota plan.Quota) bool {
 		text := file.Text()
-		count := func(word string) int { return bytes.Count(text, []byte(word)) }
-		inheritsProject := func() bool { return count("/project-id") < count("apiVersion") }
-		return count(quota.Region) > 0 && (count(quota.Project) > 0 || strings.HasPrefix(quota.Project, "{") || inheritsProject())
+		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		inheritsProject := func() bool { return bytes.Count(text, []byte("/project-id")) < bytes.Count(text, []byte("apiVersion")) }
+		return has(quota.Region) && (has(quota.Project) || strings.HasPrefix(quota.Project, "{") || inheritsProject())
 	})
 }
 
@@ -104,12 +107,6 @@ func declaring(r *unit.Revision, files, clusters []string) []string {
 }
 
 func mentioning(r *unit.Revision, files, words []string) []string {
-	var found []string
-	for _, name := range files {
-		text := r.File(name).Text()
-		if slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
-			found = append(found, name)
-		}
-	}
-	return found
+	hasOne := krm.Words(words...)
+	return parallel.Filter(files, func(name string) bool { return hasOne(r.File(name).Text()) })
 }

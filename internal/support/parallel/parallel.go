@@ -30,3 +30,19 @@ func Map[T, R any](items []T, work func(item T) R) []R {
 	Each(items, func(i int, item T) { results[i] = work(item) })
 	return results
 }
+
+// Filter returns the items that pass a test, in their order.
+func Filter[T any](items []T, passes func(item T) bool) []T {
+	var kept []T
+	for i, passed := range Map(items, passes) {
+		if passed {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
+}
+
+// Do runs some jobs beside one another.
+func Do(jobs ...func()) {
+	Each(jobs, func(_ int, job func()) { job() })
+}

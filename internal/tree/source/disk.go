@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // sampleSize is how much is returned of a file that is too large: enough to tell what it is.
@@ -57,7 +58,8 @@ func (d diskStore) list(dir string) ([]entry, error) {
 }
 
 func (d diskStore) read(name string) ([]byte, error) {
-	return ReadFile(d.path(name))
+	// The flag does nothing to a regular file, but spares package os four system calls to set and clear it.
+	return readFile(d.path(name), os.O_RDONLY|syscall.O_NONBLOCK)
 }
 
 func (d diskStore) readLink(name string) (string, error) {
@@ -75,8 +77,10 @@ func (d diskStore) readLink(name string) (string, error) {
 }
 
 // ReadFile reads a file that the user named, up to MaxFileSize. Its errors do not repeat the path.
-func ReadFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
+func ReadFile(path string) ([]byte, error) { return readFile(path, os.O_RDONLY) }
+
+func readFile(path string, flags int) ([]byte, error) {
+	f, err := os.OpenFile(path, flags, 0)
 	if err != nil {
 		return nil, withoutPath(err)
 	}

@@ -45,6 +45,10 @@ type side struct {
 // unit returns the unit at head, or else at the base.
 func (m *match) unit() *unit.Unit { return cmp.Or(m.head.unit, m.base.unit) }
 
+func (m *match) mayBeGKE() bool {
+	return m.isTerraform || m.holds.Any(krm.GKE) || m.unit().Rank == unit.Remaining
+}
+
 // sides returns the unit at a revision and at the other.
 func (m *match) sides(r *unit.Revision) (own, other *side) {
 	if r.IsBase {

@@ -49,10 +49,12 @@ func Render(c *unit.Comparison, found Found, narrow bool) *Paired {
 	}
 
 	p.render(func(m *match) bool {
-		mayBeGKE := m.isTerraform || m.holds.Any(krm.GKE) || m.unit().Rank == unit.Remaining
-		mayChangeGKE := mayBeGKE || m.holds.Any(krm.Context) || m.unit().Elsewhere || p.hasUnseenInput(m)
-		return mayBeGKE && (!narrow || c.Also.Units) || mayChangeGKE && m.touched
+		mayChangeGKE := m.mayBeGKE() || m.holds.Any(krm.Context) || m.unit().Elsewhere || p.hasUnseenInput(m)
+		return m.mayBeGKE() && (!narrow || c.Also.Units) || mayChangeGKE && m.touched
 	})
+	if len(c.Also.Sharing) > 0 {
+		p.renderSharing()
+	}
 	lacking := p.lackingContext()
 	p.render(func(m *match) bool { return m.holds.Any(lacking) })
 	return p
@@ -98,7 +100,7 @@ func (p *Paired) render(wanted func(*match) bool) {
 		m.isRendered = true
 		if m.touched && m.unit().RecordsReads {
 			m.touched = p.SurelyDiffers(m.base.unit, m.head.unit) || slices.ContainsFunc(m.inputs(), p.Touches)
-			m.isRendered = m.touched || !p.narrow || p.Also.Units
+			m.isRendered = m.touched || !p.narrow || p.Also.Units || len(p.Also.Sharing) > 0
 		}
 		if !m.touched && m.base.unit != nil {
 			m.base.result, m.base.objects = m.head.result, m.head.objects

@@ -29,7 +29,8 @@ type bound struct {
 
 // Bind binds the sources to the declared clusters.
 func (s *Sources) Bind(clusters *Clusters) *Estate {
-	e := &Estate{Clusters: clusters, base: bindAll(s.Base, clusters), head: bindAll(s.Head, clusters)}
+	e := &Estate{Clusters: clusters}
+	parallel.Do(func() { e.base = bindAll(s.Base, clusters) }, func() { e.head = bindAll(s.Head, clusters) })
 	if clusters.areAll {
 		e.unbound = e.head.countUnbound()
 	}
