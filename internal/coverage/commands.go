@@ -69,8 +69,7 @@ func (l *Ledger) unparsedPipeline(f file) *plan.Gap {
 var commandsFile = lazyregexp.New(`(?i)\.(ya?ml|mk|ps1|bat|cmd|fish|groovy|just)$|(^|/)(package\.json|\.?justfile|(jenkins|tilt|earth|docker|rake|make)file[^/]*)$`)
 
 func (f file) mayHoldCommands() bool {
-	isRendered := helm.IsTemplate(f.revision, f.Name)
-	return commandsFile().MatchString(f.Name) && !isRendered && pipeline.NamesTool(f.Text())
+	return commandsFile().MatchString(path.Base(f.Name)) && pipeline.NamesTool(f.Text()) && !helm.IsTemplate(f.revision, f.Name)
 }
 
 // compare returns the effects that only one of two revisions has.

@@ -16,6 +16,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
 	"github.com/gkeplan/gkeplan/internal/support/lazyregexp"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tree/source"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
@@ -89,7 +90,7 @@ func otherToolsInputs(r *unit.Revision, u *unit.Unit) []string {
 		return nil
 	}
 	return unit.Memo(r, otherToolsKey{u}, func() []string {
-		return slices.DeleteFunc(slices.Clone(u.Inputs), func(input string) bool { return inAnotherTool(open(r, input)) == nil })
+		return parallel.Filter(u.Inputs, func(input string) bool { return inAnotherTool(open(r, input)) != nil })
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 	"github.com/gkeplan/gkeplan/internal/render/kpt"
 	"github.com/gkeplan/gkeplan/internal/render/kustomize"
 	"github.com/gkeplan/gkeplan/internal/render/plain"
-	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/roots"
 	"github.com/gkeplan/gkeplan/internal/unit"
 	"github.com/gkeplan/gkeplan/internal/unit/pairing"
@@ -57,12 +56,7 @@ var terraformFormats = []format{
 // discover finds the units at both revisions.
 func discover(c *unit.Comparison, options Options) pairing.Found {
 	found := pairing.Found{Kubernetes: map[*unit.Revision][]*unit.Unit{}, Terraform: map[*unit.Revision][]*unit.Unit{}}
-	// This is done on all cores, before a format asks for the files one by one.
-	parallel.Do(func() { c.Changes() }, func() { c.After.Manifests() })
-	parallel.Each(c.Revisions(), func(_ int, r *unit.Revision) {
-		r.Manifests()
-		r.Pipelines()
-	})
+	c.Scan()
 	for _, each := range kubernetesFormats {
 		if options.AsPackage && !each.inPackages || options.leavesFilesLoose && each.gathersFiles {
 			continue

@@ -74,11 +74,8 @@ func (f *Files) AtHead(name string) *File {
 	return file
 }
 
-// AtBase returns a file of the base. That of the head stands for one that did not change.
+// AtBase returns a file of the base. The caller takes the head's for one that did not change.
 func (f *Files) AtBase(name string) *File {
-	if !f.pair.Changed(name) {
-		return f.AtHead(name)
-	}
 	return f.open(&f.base, f.pair.Base, name)
 }
 

@@ -1,13 +1,12 @@
 package pipeline
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	shellwords "mvdan.cc/sh/v3/shell"
-
-	"github.com/gkeplan/gkeplan/internal/krm"
 )
 
 // Tool is a program that deploys, with the meaning of its arguments.
@@ -62,7 +61,9 @@ var tools = []*Tool{Terraform, Terragrunt, Helm, Kubectl, Gcloud, InPlace}
 
 // NamesTool is the marker of a text that may run one of the tools.
 func NamesTool(text []byte) bool {
-	return slices.ContainsFunc(tools, func(tool *Tool) bool { return krm.Words(tool.Names...)(text) })
+	return slices.ContainsFunc(tools, func(tool *Tool) bool {
+		return slices.ContainsFunc(tool.Names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+	})
 }
 
 // Call is a command that runs a tool.

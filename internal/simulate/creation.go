@@ -26,9 +26,9 @@ func (s *Schema) creationFault(declaration jsontree.Object, address gke.Address)
 }
 
 // explainCreationFaults says what the checks at creation mean for a resource that is not being created.
-func (r *Resource) explainCreationFaults() {
+func (r *Resource) explainCreationFaults(baseIsSound bool) {
 	first := r.attempts[0]
-	if !first.compared() || first.Failed || r.IsCreated() {
+	if !first.compared() || first.Failed || r.IsCreated() || r.Unedited && baseIsSound {
 		return
 	}
 	fault := r.Schema.creationFault(r.New, r.To)
@@ -38,7 +38,7 @@ func (r *Resource) explainCreationFaults() {
 			field, fault.Message, r.Noun()).Remedy = fault.Remedy
 		return
 	}
-	if r.Unedited || !r.IsModelled() {
+	if r.Unedited || baseIsSound || !r.IsModelled() {
 		return
 	}
 	if mended := r.Schema.creationFault(r.Old, r.From); mended != nil {

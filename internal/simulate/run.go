@@ -43,6 +43,8 @@ type Run struct {
 	// after is GKE once the change has taken effect.
 	after             World
 	admissionFindings int
+	// baseIsSound means that seeding created the base with no fault.
+	baseIsSound bool
 	// quiet means that the last round sent nothing.
 	quiet bool
 }
@@ -112,7 +114,7 @@ func (run *Run) conclude() {
 	for _, r := range run.Resources {
 		r.Position = r.Source.Locate("")
 		r.explainChanges(run)
-		r.explainCreationFaults()
+		r.explainCreationFaults(run.baseIsSound)
 		r.forecast()
 		r.qualifyCalls(run.Lint)
 		r.reportEmptyUpdates()

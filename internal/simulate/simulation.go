@@ -31,6 +31,7 @@ func (s *simulation) isReached() bool {
 // compare is the group's rulekit.Task. It simulates the change, and what the base alone would have led to.
 func (s *simulation) compare() []rulekit.Comparison {
 	prior := s.priorState()
+	baseIsSound := prior.seed != nil && prior.seed.cameToRest()
 	var baseline []*rulekit.Group
 	if s.Compared {
 		baseline = s.report(s.rest(prior), prior)
@@ -39,6 +40,7 @@ func (s *simulation) compare() []rulekit.Comparison {
 		return untouched(baseline)
 	}
 	change := s.start(Changing, prior.world, prior.sources)
+	change.baseIsSound = baseIsSound
 	change.play(rounds)
 	return paired(s.report(change, prior), baseline)
 }

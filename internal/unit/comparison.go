@@ -28,6 +28,8 @@ type Comparison struct {
 	// Also is what even a narrow reading takes in.
 	Also Reach
 
+	// isScanned means that another comparison has read these files already.
+	isScanned              bool
 	filesOnce, changesOnce sync.Once
 	files                  *krm.Files
 	// changedOrAbove holds the changed files and the folders that hold them.
@@ -64,7 +66,7 @@ func Compare(pair *source.Pair, before, after *config.Config, interests *krm.Int
 // Asking returns the same comparison for more kinds, which are looked for in the files that have one of some marks.
 // It has found no unit yet.
 func (c *Comparison) Asking(kinds []*krm.Interest, marks ...*krm.Interest) *Comparison {
-	wider := &Comparison{Pair: c.Pair, Interests: c.Interests.Asking(kinds, marks...), Remote: c.Remote, WorkTree: c.WorkTree}
+	wider := &Comparison{Pair: c.Pair, Interests: c.Interests.Asking(kinds, marks...), Remote: c.Remote, WorkTree: c.WorkTree, isScanned: true}
 	wider.files = c.reader().Asking(wider.Interests, c.After.Listing)
 	again := func(r *Revision) *Revision {
 		if r == nil {

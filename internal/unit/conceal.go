@@ -8,6 +8,7 @@ import (
 	"github.com/gkeplan/gkeplan/internal/krm"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/support/jsontree"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/tf/tfconfig"
 )
 
@@ -62,18 +63,17 @@ func concealOwnTexts(objects, others []*krm.Object) []*krm.Object {
 
 // ConcealLike returns objects that are concealed wherever those of the other revision are sensitive.
 func ConcealLike(objects, others []*krm.Object) []*krm.Object {
-	concealed, twins := slices.Clone(objects), krm.Index(others)
-	for i, o := range objects {
+	twins := krm.Index(others)
+	return parallel.Map(objects, func(o *krm.Object) *krm.Object {
 		twin := twins[o.Identity()]
 		if twin == nil || twin == o || !jsontree.HasSensitive(twin.Value) {
-			continue
+			return o
 		}
 		copied := *o
 		copied.Value = jsontree.Child(jsontree.ConcealLike(o.Value, twin.Value), "")
 		restoreNames(copied.Value, o.Value)
-		concealed[i] = &copied
-	}
-	return concealed
+		return &copied
+	})
 }
 
 // restoreNames keeps references by name working. What they name is an object, which a plan shows anyway.

@@ -13,6 +13,25 @@ import (
 // steering is all that makes a manifest worth parsing.
 const steering = krm.Kept | krm.Foreign
 
+// Scan looks at the files of both revisions on all cores, before the formats ask for them one by one.
+func (c *Comparison) Scan() {
+	parallel.Do(c.readChangesAhead, func() { c.After.Manifests() })
+	parallel.Each(c.Revisions(), func(_ int, r *Revision) {
+		r.Manifests()
+		r.Pipelines()
+	})
+}
+
+// Below manyChanges, it costs more to start another Git than to ask for each file.
+const manyChanges = 20
+
+func (c *Comparison) readChangesAhead() {
+	manifests := slices.DeleteFunc(slices.Clone(c.Changes()), func(name string) bool { return !krm.IsManifest(name) || !c.IsAsked(name) })
+	if len(manifests) >= manyChanges && !c.isScanned {
+		c.Base.ReadAhead(manifests)
+	}
+}
+
 type manifestsKey struct{}
 
 // Manifests returns the files of the listing that may hold objects that are kept.

@@ -41,6 +41,7 @@ func (r *reconciler) admitSeed(m member) {
 		return
 	}
 	now := old.admit()
+	old.seeded.Store(now)
 	if now.outcome != plan.OK && r.runsDespiteFault(m, now) {
 		now, r.run.Lenient = now.salvaged(), true
 	}
@@ -65,9 +66,17 @@ func (r *reconciler) admitChange(m member) {
 		now = m.now.admit()
 	}
 	if m.old != nil {
-		old = m.old.admit()
+		old = m.old.admitAgain()
 	}
 	r.admitPair(m, old, now)
+}
+
+// admitAgain takes over the admission that seeding made, if there was one.
+func (m *manifest) admitAgain() *admitted {
+	if seeded := m.seeded.Swap(nil); seeded != nil {
+		return seeded
+	}
+	return m.admit()
 }
 
 func (r *reconciler) admitPair(m member, old, now *admitted) {

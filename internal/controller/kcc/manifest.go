@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gkeplan/gkeplan/internal/config"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -25,6 +26,8 @@ type manifest struct {
 	// parent is the cluster object that a pool names, if the unit holds it.
 	parent *manifest
 	place
+	// seeded is kept from the seeding run for the run of the change.
+	seeded atomic.Pointer[admitted]
 }
 
 // admitted is a manifest after admission and resolution.

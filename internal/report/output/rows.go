@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 // block is the rows that are about the same resources.
@@ -43,14 +44,13 @@ func (b block) tone() (worst tone) {
 }
 
 func blocksOf(resources []*plan.Resource, findings []plan.Finding, names *namer, everything bool) []block {
-	var entries []entry
-	for _, r := range resources {
+	entries := slices.Concat(parallel.Map(resources, func(r *plan.Resource) []entry {
 		own := entriesOf(r, everything)
 		if r.Blocked() {
 			markBlocked(own, findings)
 		}
-		entries = append(entries, own...)
-	}
+		return own
+	})...)
 	pointAtFindings(entries, findings)
 	var groups [][]entry
 	if everything {

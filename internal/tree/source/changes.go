@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/gkeplan/gkeplan/internal/plan"
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 // differences holds what has been found out about a pair's two trees.
@@ -56,13 +57,18 @@ func (p *Pair) changesUnderPaths() []string {
 	for _, found := range p.Base.walkPaths() {
 		before[found.Name] = found
 	}
-	var names []string
-	for _, found := range p.Head.walkPaths() {
+	after := p.Head.walkPaths()
+	isChanged := func(found File) bool {
 		old, existed := before[found.Name]
+		return !existed || p.differ(old, found)
+	}
+	var names []string
+	for _, found := range parallel.Filter(after, isChanged) {
+		names = append(names, found.Name)
+		p.differences.byName.Store(found.Name, true)
+	}
+	for _, found := range after {
 		delete(before, found.Name)
-		if !existed || p.differ(old, found) {
-			names = append(names, found.Name)
-		}
 	}
 	for name := range before {
 		names = append(names, name)

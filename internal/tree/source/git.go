@@ -27,6 +27,8 @@ type repository struct {
 	objects, attributes *batch
 	filters             map[string]bool
 	submodules          []*repository
+	// ahead holds, by ID, the blobs that were read before anyone asked.
+	ahead sync.Map
 }
 
 func (r *repository) command(args ...string) *exec.Cmd {
@@ -130,13 +132,22 @@ func (r *repository) configuredFilters() map[string]bool {
 	return filters
 }
 
+const batchFormat = "--batch=%(objecttype) %(objectsize)"
+
 func (r *repository) blob(id string) ([]byte, error) {
+	if data, isAtHand := r.ahead.LoadAndDelete(id); isAtHand {
+		return data.([]byte), nil
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	replies, err := r.ask(&r.objects, id+"\n", "cat-file", "--batch=%(objecttype) %(objectsize)")
+	replies, err := r.ask(&r.objects, id+"\n", "cat-file", batchFormat)
 	if err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
+	return nextBlob(replies, id)
+}
+
+func nextBlob(replies *bufio.Reader, id string) ([]byte, error) {
 	header, err := replies.ReadString('\n')
 	if err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)

@@ -1,0 +1,43 @@
+package source
+
+import (
+	"bufio"
+	"strings"
+)
+
+// ReadAhead says that some files are about to be read. Git then sends them in one go, and not on request.
+func (t *Tree) ReadAhead(names []string) {
+	store, isGit := t.store.(*gitStore)
+	if !isGit {
+		return
+	}
+	ids := map[*repository][]string{}
+	for _, name := range names {
+		if stored, isStored := store.blobs[name]; isStored {
+			ids[stored.repository] = append(ids[stored.repository], stored.id)
+		}
+	}
+	for r, own := range ids {
+		r.readAhead(own)
+	}
+}
+
+// readAhead keeps blobs until they are asked for. It stops at a fault, which reading that file then reports.
+func (r *repository) readAhead(ids []string) {
+	cmd := r.command("cat-file", "--buffer", batchFormat)
+	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	output, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return
+	}
+	replies := bufio.NewReader(output)
+	for _, id := range ids {
+		data, err := nextBlob(replies, id)
+		if err != nil {
+			break
+		}
+		r.ahead.Store(id, data)
+	}
+	output.Close()
+	_ = cmd.Wait()
+}
