@@ -27,8 +27,10 @@ type deployment struct {
 
 func newDeployment(pair *unit.Pair, live *gke.Live) *deployment {
 	d := &deployment{Pair: pair, installation: findInstallation(pair)}
-	d.old = newScope(pair, pair.Base, pair.BaseApplier, d.installation.old, live)
-	d.now = newScope(pair, pair.Head, pair.Applier, d.installation.now, live)
+	parallel.Do(
+		func() { d.old = newScope(pair, pair.Base, pair.BaseApplier, d.installation.old, live) },
+		func() { d.now = newScope(pair, pair.Head, pair.Applier, d.installation.now, live) },
+	)
 	d.old.head, d.now.base = d.now, d.old
 	d.matchManifests()
 	d.locate(clusterKind)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 	"github.com/gkeplan/gkeplan/internal/unit"
 )
 
@@ -17,11 +18,9 @@ func New(*unit.Comparison) unit.Renderer { return renderer{} }
 // Units returns one unit for each root package, with its subpackages.
 func (renderer) Units(r *unit.Revision) []*unit.Unit {
 	byRoot := map[string][]string{}
-	for _, name := range r.Remaining() {
+	isInPackage := func(name string) bool { return pipelineOf(r, name) != nil }
+	for _, name := range parallel.Filter(r.Remaining(), isInPackage) {
 		p := pipelineOf(r, name)
-		if p == nil {
-			continue
-		}
 		for p.parent != nil {
 			p = p.parent
 		}

@@ -24,11 +24,11 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	if len(files[c.After]) <= fewFiles {
 		return
 	}
-	reached := map[string]bool{}
+	reached, mayShare := map[string]bool{}, sharersOf(c.Also.Sharing)
 	for _, r := range c.Revisions() {
 		isReached := func(name string) bool {
 			holdsMore := r.File(name).Mentions&krm.Kept&^krm.Data != krm.GKE
-			return holdsMore || c.Touches(name) || !r.IsBase && mayShare(r.File(name), c.Also.Sharing)
+			return holdsMore || c.Touches(name) || !r.IsBase && mayShare(r.File(name))
 		}
 		for _, name := range parallel.Filter(files[r], isReached) {
 			reached[name] = true
@@ -60,14 +60,23 @@ func keepReached(c *unit.Comparison, files map[*unit.Revision][]string) {
 	}
 }
 
-// mayShare reports whether a file may hold a pool in the project and region of one of the quotas.
-func mayShare(file *krm.File, quotas []plan.Quota) bool {
-	return slices.ContainsFunc(quotas, func(quota plan.Quota) bool {
-		text := file.Text()
-		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-		inheritsProject := func() bool { return bytes.Count(text, []byte("/project-id")) < bytes.Count(text, []byte("apiVersion")) }
-		return has(quota.Region) && (has(quota.Project) || strings.HasPrefix(quota.Project, "{") || inheritsProject())
-	})
+// sharersOf returns the test of a file that may hold a pool in the project and region of one of the quotas.
+func sharersOf(quotas []plan.Quota) func(*krm.File) bool {
+	var markers []krm.Marker
+	for _, quota := range quotas {
+		marker := krm.Words(quota.Region)
+		if isKnown := !strings.HasPrefix(quota.Project, "{"); isKnown {
+			marker = marker.And(krm.Words(quota.Project).Or(inheritsProject))
+		}
+		markers = append(markers, marker)
+	}
+	return func(file *krm.File) bool {
+		return slices.ContainsFunc(markers, func(marker krm.Marker) bool { return marker(file.Text()) })
+	}
+}
+
+func inheritsProject(text []byte) bool {
+	return bytes.Count(text, []byte("/project-id")) < bytes.Count(text, []byte("apiVersion"))
 }
 
 // addClusterNames adds the names by which the files' objects know their clusters.

@@ -10,6 +10,7 @@ import (
 // checkouts inside this one.
 func (p *Pair) untracked() func(string, kind) bool {
 	disk := p.Head
+	p.checkouts = &sync.Map{}
 	ignored := sync.OnceValue(func() map[string]bool {
 		// Without git, or in a repository that it distrusts, files can still be linted.
 		names, _ := p.repository.names("--others", "--ignored", "--exclude-standard", "--directory")
@@ -21,9 +22,21 @@ func (p *Pair) untracked() func(string, kind) bool {
 		if ignored()[name] {
 			return true
 		}
-		isCheckout := kind != file && isRepository(p.DiskPath(name))
-		return isCheckout && !listsSubmodule(submodules, name) && !p.isSubmodule(name)
+		return p.isCheckout(name, kind) && !listsSubmodule(submodules, name) && !p.isSubmodule(name)
 	}
+}
+
+// isCheckout remembers its answers, since every walk asks about every folder.
+func (p *Pair) isCheckout(name string, kind kind) bool {
+	if kind == file {
+		return false
+	}
+	known, isKnown := p.checkouts.Load(name)
+	if !isKnown {
+		known = isRepository(p.DiskPath(name))
+		p.checkouts.Store(name, known)
+	}
+	return known.(bool)
 }
 
 // isSubmodule knows nested submodules too, which the root's .gitmodules does not list.
@@ -39,8 +52,7 @@ func (p *Pair) readIgnoredIn(dir string) {
 		return
 	}
 	p.Head.skip = func(name string, kind kind) bool {
-		isCheckout := kind != file && isRepository(p.DiskPath(name))
-		return (isCheckout || !Within(name, dir)) && skip(name, kind)
+		return (p.isCheckout(name, kind) || !Within(name, dir)) && skip(name, kind)
 	}
 }
 

@@ -37,6 +37,8 @@ type Pair struct {
 	blindspots  []plan.Gap
 	differences *differences
 	background  *sync.WaitGroup
+	// checkouts holds a bool for each folder that isCheckout was asked about.
+	checkouts *sync.Map
 }
 
 // WorkTree returns the files on disk, which hold what tools install and no revision does.

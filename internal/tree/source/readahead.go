@@ -3,6 +3,8 @@ package source
 import (
 	"bufio"
 	"strings"
+
+	"github.com/gkeplan/gkeplan/internal/support/parallel"
 )
 
 // ReadAhead says that some files are about to be read. Git then sends them in one go, and not on request.
@@ -40,4 +42,23 @@ func (r *repository) readAhead(ids []string) {
 	}
 	output.Close()
 	_ = cmd.Wait()
+}
+
+// listAhead lists the folders below the paths on all cores. The tree remembers them.
+func (t *Tree) listAhead() {
+	w := walker{Tree: t}
+	var dirs []string
+	for _, root := range t.Paths {
+		target, kind, err := t.resolve(root)
+		if err != nil || kind != folder || target != root {
+			continue
+		}
+		entries, _ := t.entries(root) // a walk reports the fault
+		for _, e := range entries {
+			if name := child(root, e.name); e.kind == folder && !w.passesOver(e, name) {
+				dirs = append(dirs, name)
+			}
+		}
+	}
+	parallel.Each(dirs, func(_ int, dir string) { t.Files(dir, nil) })
 }

@@ -136,7 +136,7 @@ func (p *Pair) useGitHead(commit string, staged bool) (*workTreeStore, map[strin
 		return workTree, err
 	})
 	if commit == "" && !staged {
-		disk.walkPaths() // the folders are listed while Git works, and remembered
+		disk.listAhead() // while Git works
 	}
 	workTree, err := open()
 	if err != nil {
