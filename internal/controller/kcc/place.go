@@ -120,7 +120,7 @@ func pin(old, now *manifest) {
 
 // asNew returns the manifest as it would be placed if it were created now.
 func (m *manifest) asNew() *manifest {
-	fresh := *m
+	fresh := manifest{Object: m.Object, crd: m.crd, scope: m.scope, application: m.application, parent: m.parent, place: m.place}
 	if m.parent != nil && m.parent.mayBeRecreated() {
 		fresh.parent = m.parent.asNew()
 	}

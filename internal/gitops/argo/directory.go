@@ -70,11 +70,11 @@ func (from *appSource) directory(r *unit.Revision) *unit.Unit {
 }
 
 // compileGlob returns nil for no pattern. As in Argo CD, * crosses slashes, and a faulty pattern matches nothing.
-func compileGlob(pattern string, separators ...rune) glob.Glob {
+func compileGlob(pattern string) glob.Glob {
 	if pattern == "" {
 		return nil
 	}
-	compiled, err := glob.Compile(pattern, separators...)
+	compiled, err := glob.Compile(pattern)
 	if err != nil {
 		return glob.MustCompile("")
 	}

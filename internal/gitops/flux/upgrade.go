@@ -55,7 +55,9 @@ func (r *release) newTarget(old *release) *unit.Cause {
 		return cmp.Or(jsontree.String(o.Value, "spec.storageNamespace"), o.Namespace)
 	}
 	differ := func(was, is string) bool { return was != is && was != "" && is != "" }
-	o, what, at := r.object, "", plan.Position{}
+	o := r.object
+	var what string
+	var at plan.Position
 	switch {
 	case differ(targetNamespace(old.object), targetNamespace(o)):
 		what, at = "targetNamespace", o.Locate("spec.targetNamespace")

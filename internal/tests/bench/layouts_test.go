@@ -72,7 +72,7 @@ patches:
 
 // roots are Terraform root modules that call one module, for a cluster with five pools.
 func roots(count int) files {
-	all := files{"modules/gke/main.tf": module}
+	all := files{"modules/gke/main.tf": module, "README.md": "# Clusters\n"}
 	for i := range count {
 		all[fmt.Sprintf("envs/e%04d/main.tf", i)] = fmt.Sprintf(root, i)
 	}

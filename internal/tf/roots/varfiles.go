@@ -89,7 +89,7 @@ func (s *side) assignVarFiles(roots []string) map[string][]string {
 		case isRoot && (slices.Contains(best, owner) || len(s.keysOf(file)) == 0):
 			below[owner] = append(below[owner], file)
 		case isRoot && s.taken(file, owner) > 0:
-			for _, root := range s.rootsSharingFolder(file, owner, best) {
+			for _, root := range s.rootsSharingFolder(owner, best) {
 				below[root] = append(below[root], file)
 			}
 		default:
@@ -132,7 +132,7 @@ func (x *index) rootsDeclaringMost(file string, roots []string) (best []string) 
 
 // rootsSharingFolder decides on a file that suits other roots better than the one above it. Those below that
 // root take it. Otherwise it stays, and its other keys are taken for slips.
-func (x *index) rootsSharingFolder(file, owner string, best []string) []string {
+func (x *index) rootsSharingFolder(owner string, best []string) []string {
 	inner := slices.DeleteFunc(slices.Clone(best), func(root string) bool { return !source.Within(root, owner) })
 	if len(inner) == 0 || x.reach(owner).suggestsGKE && !slices.ContainsFunc(inner, func(root string) bool { return x.reach(root).suggestsGKE }) {
 		return []string{owner}

@@ -95,11 +95,15 @@ func (c *Cache) pull(ctx context.Context, address, version string, types []strin
 	return layer{}, errors.New("the artifact is not a Helm chart or an archive of files")
 }
 
+func isRange(version string) bool {
+	_, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
+	_, notConstraint := semver.NewConstraint(cmp.Or(version, "*"))
+	return notExact != nil && notConstraint == nil
+}
+
 // tag finds the one for a version. A tag has _ where a version has +.
 func (r *ociRepository) tag(ctx context.Context, version string) (string, error) {
-	_, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
-	_, notRange := semver.NewConstraint(cmp.Or(version, "*"))
-	if notExact == nil || notRange != nil {
+	if !isRange(version) {
 		return strings.ReplaceAll(version, "+", "_"), nil
 	}
 	tags, err := r.tags(ctx)
