@@ -16,7 +16,7 @@ func TestAnnotationsAreEscaped(t *testing.T) {
 		{Rule: ruleid.Named("old"), Severity: plan.Error, Preexisting: true},
 		{Rule: ruleid.Named("r"), Severity: plan.Info, Message: "nowhere"},
 	})
-	want := `::error file=a%2Cb%3Ac%25.yaml,line=3,col=5,title=gkeplan%3A r::100%250A\n::stop-commands::x ##\[error]. Mend it.
+	want := `::error file=a%2Cb%3Ac%25.yaml,line=3,col=5,title=gkeplan%3A r::100%250A\n::stop-commands::x ##\[error]. Fix it.
 ::notice title=gkeplan%3A r::nowhere
 `
 	if out.String() != want {

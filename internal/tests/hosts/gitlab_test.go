@@ -126,7 +126,7 @@ func TestAPipelineThatCannotComment(t *testing.T) {
 	wantText(t, p.codeQuality(), "[]")
 	execute(string(p.clone), []string{"GITLAB_CI=true"}, binary, "comment").want(t, 2, "merge_request_event")
 	p.clone.git("checkout", "origin/main")
-	p.run(t, nil).want(t, 2, "does not hold the pipeline's commit")
+	p.run(t, nil).want(t, 2, "does not contain the pipeline's commit")
 }
 
 func TestALabelAllowsADeletionOnGitLab(t *testing.T) {
