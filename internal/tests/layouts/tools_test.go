@@ -97,17 +97,26 @@ func objectsIn(printed []byte) (objects []jsontree.Object) {
 	return objects
 }
 
-// unplanned returns the objects that the real renderer prints at only one revision, and whose names the plan does not
-// give. A gap or a failure speaks for them all.
+// unplanned returns the objects that the real renderer prints at only one revision, and that the plan neither lists nor
+// warns of. A gap or a failure speaks for them all.
 func unplanned(before, after []string, result *plan.Plan) []string {
 	before, after = withoutKeepMark(before), withoutKeepMark(after)
+	var named []string
+	for _, r := range result.Resources {
+		named = append(named, r.ID)
+	}
+	for _, f := range result.Findings {
+		if !f.Preexisting && f.Severity != plan.Info {
+			named = append(named, f.Resource)
+		}
+	}
 	return slices.DeleteFunc(slices.Concat(before, after), func(text string) bool {
-		isListed := func(r *plan.Resource) bool {
-			kind, _, _ := strings.Cut(r.ID, "/")
-			return strings.HasPrefix(text, fmt.Sprintf("[%q,%q,", kind, path.Base(r.ID)))
+		isItsID := func(id string) bool {
+			kind, _, _ := strings.Cut(id, "/")
+			return strings.HasPrefix(text, fmt.Sprintf("[%q,%q,", kind, path.Base(id)))
 		}
 		isInBoth := slices.Contains(before, text) && slices.Contains(after, text)
-		return isInBoth || len(result.Incomplete) > 0 || slices.ContainsFunc(result.Resources, isListed)
+		return isInBoth || len(result.Incomplete) > 0 || slices.ContainsFunc(named, isItsID)
 	})
 }
 
