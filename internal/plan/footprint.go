@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Range runs from the autoscaling floor to the ceiling. In a difference Min is the change of the floor
-// and Max that of the ceiling, so either may be the larger.
+// Range runs from the autoscaling minimum to the maximum. In a difference Min is the change of the minimum
+// and Max that of the maximum, so either may be the larger.
 type Range struct {
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
@@ -110,7 +110,7 @@ type Prices struct {
 	DiscountPercent float64 `json:"discountPercent,omitempty"`
 }
 
-// CostDifference is the change in US dollars a month, at minimum size and at the ceiling, of the resources
+// CostDifference is the change in US dollars a month, at minimum and at maximum size, of the resources
 // whose costs can be compared. It fails for a plan that has none.
 func (p *Plan) CostDifference() (total Range, priced bool) {
 	for _, r := range p.Resources {
@@ -146,7 +146,7 @@ func (p *Plan) Unpriced() []string {
 }
 
 // Quota is what the pools need of one machine family or GPU model in one region of a project, at their
-// ceilings. Before, After and Peak are of the pools that change.
+// maximum sizes. Before, After and Peak are of the pools that change.
 type Quota struct {
 	Project string `json:"project"`
 	Region  string `json:"region"`

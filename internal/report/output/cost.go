@@ -63,6 +63,13 @@ func footprintLines(p *plan.Plan) []phrase {
 		return nil
 	}
 	before, after := total.Before, total.After
+	amount := func(old, now plan.Range, unit string) string {
+		if old.IsZero() && now.IsZero() {
+			return ""
+		}
+		ends := slices.Compact([]string{counted(old, before.MachinesUnpriced), counted(now, after.MachinesUnpriced)})
+		return strings.Join(ends, " → ") + " " + unit
+	}
 	amounts := nonEmpty(amount(before.VCPUs, after.VCPUs, "vCPUs"), amount(before.MemoryGiB, after.MemoryGiB, "GiB"), amount(before.GPUs, after.GPUs, "GPUs"))
 	var lines []phrase
 	if len(amounts) > 0 {
@@ -79,13 +86,12 @@ func footprintLines(p *plan.Plan) []phrase {
 	return lines
 }
 
-// amount is empty for something of which there is none on either side.
-func amount(before, after plan.Range, unit string) string {
-	if before.IsZero() && after.IsZero() {
-		return ""
+// counted writes an amount. Where some machines have no price, their type or number may be unknown, and so left out of it.
+func counted(amount plan.Range, mayLackMachines bool) string {
+	if mayLackMachines && amount.IsZero() {
+		return "unknown"
 	}
-	ends := slices.Compact([]string{plan.Span(before.Min, before.Max), plan.Span(after.Min, after.Max)})
-	return strings.Join(ends, " → ") + " " + unit
+	return unless(!mayLackMachines, "at least ") + plan.Span(amount.Min, amount.Max)
 }
 
 func quotaLines(quotas []plan.Quota) []phrase {
