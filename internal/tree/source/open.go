@@ -69,6 +69,7 @@ func (p *Pair) open(options Options) (err error) {
 	p.BaseName = options.Base
 	if options.Base == "" {
 		p.readRenderedFolders()
+		p.Head.listAhead()
 	} else if err := p.openBase(options); err != nil {
 		return err
 	}
