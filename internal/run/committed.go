@@ -37,7 +37,8 @@ func (in *job) softenCommitted(result *plan.Plan, adjust adjuster) {
 
 func hasAlike(findings []plan.Finding, finding plan.Finding) bool {
 	return slices.ContainsFunc(findings, func(other plan.Finding) bool {
-		return other.Rule == finding.Rule && other.Field == finding.Field && other.Unit == finding.Unit && other.Resource == finding.Resource
+		samePlace := other.Unit == finding.Unit && other.Resource == finding.Resource && other.Field == finding.Field
+		return samePlace && other.Rule == finding.Rule && other.Fault == finding.Fault
 	})
 }
 
