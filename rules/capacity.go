@@ -124,7 +124,7 @@ func checkPodCapacity(p *rulekit.Pass) {
 
 // removedDefaultPool returns the pool, if any, that a new cluster has only until it is running.
 func removedDefaultPool(p *rulekit.Pass) []*gke.Pool {
-	makesDefaultPool := p.Address.Kind() == gke.ClusterKind && isNew(p) && jsontree.IsZero(p.Stated["nodePools"])
+	makesDefaultPool := p.Address.Kind() == gke.ClusterKind && p.IsNew() && jsontree.IsZero(p.Stated["nodePools"])
 	if !makesDefaultPool || p.Group.After.Pool(gke.DefaultPool) != nil {
 		return nil
 	}

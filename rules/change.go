@@ -218,7 +218,7 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 	if pool == nil || pool.PerZone != 0.0 {
 		return
 	}
-	if p.Group.After.Live && !isNew(p) {
+	if p.Group.After.Live && !p.IsNew() {
 		return
 	}
 	size := pool.Size(p.Address.Location)
@@ -236,7 +236,7 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 			count, limits)
 	case size.Min > 0:
 		report = p.ReportField(limits, "the pool starts with no nodes, since %s asks for none and the minimum in %s creates none", count, limits).AtMost(plan.Warning)
-	case autoscaled && alone && !meant && (isNew(p) || len(p.Calls) > 0):
+	case autoscaled && alone && !meant && (p.IsNew() || len(p.Calls) > 0):
 		report = p.ReportField(limits, "the pool has %s and no count, so it starts with no nodes, and no other pool has any", limits).AtMost(plan.Warning)
 	case !autoscaled && !meant:
 		report = p.ReportField(count, "the pool has neither a count nor autoscaling, so it has no nodes and never grows").
@@ -246,7 +246,7 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 	}
 	minimum := jsontree.Int(pool.Object, "autoscaling.minNodeCount")
 	switch {
-	case !isNew(p):
+	case !p.IsNew():
 		report.AtMost(plan.Warning).Remedy("If the pool is still empty, resize it once with gcloud container clusters resize.")
 		if !hadNoFloor(p, pool) || size.Min == 0 {
 			report.About("it was created empty")
@@ -258,7 +258,7 @@ func checkEmptyStart(p *rulekit.Pass, stated block) {
 
 // joinsAutoscaledPool reports whether a new pool comes beside one whose size only live state could tell.
 func joinsAutoscaledPool(p *rulekit.Pass, pool *gke.Pool) bool {
-	if !isNew(p) || p.Group.Before == nil || p.Group.After.Live {
+	if !p.IsNew() || p.Group.Before == nil || p.Group.After.Live {
 		return false
 	}
 	return slices.ContainsFunc(p.Group.Before.Pools, func(old *gke.Pool) bool {

@@ -190,7 +190,7 @@ func (s site) check(groups []gatedRows) {
 }
 
 func (s site) checkRow(row *constraint) {
-	isExempt := row.newOnly && !isNew(s.Pass)
+	isExempt := row.newOnly && !s.IsNew()
 	if isExempt || !s.has(&row.feature) {
 		return
 	}
@@ -212,7 +212,7 @@ func (s site) checkRow(row *constraint) {
 	// Asking the source is slow, so that comes last.
 	if !s.leavesOut(row.feature.subject) {
 		s.reportBreach(row, other, grounds)
-	} else if row.evenUnwritten && isNew(s.Pass) && s.stated(row.feature.subject) != nil {
+	} else if row.evenUnwritten && s.IsNew() && s.stated(row.feature.subject) != nil {
 		unwritten := *row
 		unwritten.reason = "it is not written, but the controller sends it with the block around it"
 		s.reportBreach(&unwritten, other, append(grounds, rulekit.Fact{Assumed: true}))
@@ -236,7 +236,7 @@ func (s site) reportBreach(row *constraint, other rulekit.Fact, grounds []ruleki
 	}
 	report := s.ReportField(s.culprit(row), "%s", message).Given(grounds...).AtMost(row.evidence.severity)
 	report.Remedy("%s", cmp.Or(row.remedy, s.remedy(row)))
-	if !isNew(s.Pass) && !slices.ContainsFunc(row.conditions(), s.edits) {
+	if !s.IsNew() && !slices.ContainsFunc(row.conditions(), s.edits) {
 		// GKE took this once, so it may predate the requirement.
 		report.AtMost(plan.Warning)
 	}

@@ -122,7 +122,7 @@ func checkAutopilot(p *rulekit.Pass) {
 	for _, path := range [...]string{logsPath, metricsPath} {
 		// A request that has the block and no components turns collection off.
 		components, _ := jsontree.Split(path)
-		if isNew(p) && jsontree.Get(p.Stated, components) != nil && jsontree.IsZero(jsontree.Get(p.Stated, path)) {
+		if p.IsNew() && jsontree.Get(p.Stated, components) != nil && jsontree.IsZero(jsontree.Get(p.Stated, path)) {
 			p.Report(path, "%s is empty, which turns off what Autopilot always collects", p.Name(path)).
 				AtMost(plan.Warning).Remedy("List at least SYSTEM_COMPONENTS.")
 		}
@@ -156,7 +156,7 @@ func checkCgroupMode(p *rulekit.Pass, parent block, key string) {
 	version, known := readVersion(cmp.Or(jsontree.String(p.Stated, "version"), p.OfCluster(masterPath).Text()))
 	// The Rapid channel offers nothing older.
 	tooLate := version.Minor >= firstWithoutCgroupV1 || !known && p.OfCluster(channelPath).Value == "RAPID"
-	sent := isNew(p) || isEdited(p, path)
+	sent := p.IsNew() || isEdited(p, path)
 	if tooLate && sent {
 		p.Report(path, "%s is CGROUP_MODE_V1, which GKE refuses from 1.%d", p.Name(path), firstWithoutCgroupV1).Remedy("Use CGROUP_MODE_V2.")
 		return

@@ -46,7 +46,7 @@ var inheritanceRules = []rulekit.Rule{
 }
 
 func checkExistingPools(p *rulekit.Pass) {
-	if isNew(p) || len(p.Calls) == 0 || p.After == nil || jsontree.Bool(p.After, autopilotPath) {
+	if p.IsNew() || len(p.Calls) == 0 || p.After == nil || jsontree.Bool(p.After, autopilotPath) {
 		return
 	}
 	for _, row := range gke.Inheritance {
@@ -86,7 +86,7 @@ func poolsThatKeep(p *rulekit.Pass, row gke.Inherited, given any) (names []strin
 }
 
 func (s site) checkOverrides() {
-	if !isNew(s.Pass) && len(s.Calls) == 0 || s.Group.After == nil {
+	if !s.IsNew() && len(s.Calls) == 0 || s.Group.After == nil {
 		return
 	}
 	for _, row := range gke.Inheritance {
@@ -112,9 +112,9 @@ func (s site) checkOverrides() {
 // sentFor returns the value that the change gives a pool, or nil if it leaves the value alone.
 func (s site) sentFor(row gke.Inherited) any {
 	switch {
-	case isNew(s.Pass) && s.isDefault:
+	case s.IsNew() && s.isDefault:
 		return row.Held(jsontree.Object{"config": s.Stated["nodeConfig"]})
-	case isNew(s.Pass):
+	case s.IsNew():
 		return row.Held(s.pool.object)
 	case s.Address.Kind() != gke.PoolKind:
 		return nil

@@ -38,7 +38,7 @@ func onPoolsAsTheyWillBe(part string, checkPool func(*rulekit.Pass, block)) func
 
 // isUpdated reports whether the resource's own calls change a value in place.
 func isUpdated(p *rulekit.Pass, apiPath string) bool {
-	if isNew(p) || len(p.Calls) == 0 || p.After == nil {
+	if p.IsNew() || len(p.Calls) == 0 || p.After == nil {
 		return false
 	}
 	return isEdited(p, apiPath) && !jsontree.Equal(jsontree.Get(p.Before, apiPath), jsontree.Get(p.After, apiPath))

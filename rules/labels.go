@@ -129,7 +129,7 @@ func checkTaints(p *rulekit.Pass, nodes block) {
 			p.Report(itemPath(nodes.at("taints"), i)+".value", "%q is not valid as the value of a taint", value).AtMost(plan.Warning)
 		} else if known && !isLabelKey(key) {
 			p.Report(itemPath(nodes.at("taints"), i)+".key", "%q is not valid as the key of a taint", key).AtMost(plan.Warning)
-		} else if key == sandboxKey && isNew(p) {
+		} else if key == sandboxKey && p.IsNew() {
 			p.Report(itemPath(nodes.at("taints"), i)+".key", "GKE sets the taint %s itself, and refuses it in a request", key).Remedy("Remove the taint.")
 		}
 	}

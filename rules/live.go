@@ -118,7 +118,7 @@ func checkOffered(p *rulekit.Pass, path, text string) {
 		return
 	}
 	isSent := slices.ContainsFunc(p.Changes, func(change plan.Change) bool { return change.Call > 0 && change.Field == p.Name(path) })
-	if !isNew(p) && !isSent {
+	if !p.IsNew() && !isSent {
 		report.AtMost(plan.Info)
 	}
 }

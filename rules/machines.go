@@ -241,7 +241,7 @@ func checkConfidential(p *rulekit.Pass, nodes block) {
 		return
 	}
 	if nodes.get("machineType") == nil {
-		if isNew(p) {
+		if p.IsNew() {
 			// Whether GKE has since learnt to choose a type that fits is unconfirmed.
 			p.Report(nodes.at("machineType"), "confidential nodes are on, and without %s these nodes are e2-medium, which cannot be confidential",
 				p.Name(nodes.at("machineType"))).AtMost(plan.Warning).

@@ -162,7 +162,7 @@ func checkExclusions(p *rulekit.Pass) {
 		}
 		channel := p.Own(channelPath)
 		needsChannel := scope == "NO_MINOR_UPGRADES" || scope == "NO_MINOR_OR_NODE_UPGRADES"
-		noChannel := channel.Value == "UNSPECIFIED" || channel.Value == nil && !isNew(p)
+		noChannel := channel.Value == "UNSPECIFIED" || channel.Value == nil && !p.IsNew()
 		switch {
 		case fault != "":
 			p.Report(path+"."+key, "the exclusion %q is not valid: %s", name, fault).Remedy("Correct the time.")

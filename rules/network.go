@@ -36,7 +36,7 @@ var networkRules = []rulekit.Rule{
 		Failing:     rulekit.Example{Head: cluster + "  clusterIpv4Cidr: 10.8.0.0/14\n  ipAllocationPolicy: {clusterIpv4CidrBlock: 10.8.0.0/14}\n"},
 		Passing:     rulekit.Example{Head: cluster + "  ipAllocationPolicy: {clusterIpv4CidrBlock: 10.8.0.0/14}\n"},
 		Check: func(p *rulekit.Pass) {
-			if isNew(p) && jsontree.String(p.Stated, "clusterIpv4Cidr") != "" && jsontree.String(p.Stated, podBlockPath) != "" {
+			if p.IsNew() && jsontree.String(p.Stated, "clusterIpv4Cidr") != "" && jsontree.String(p.Stated, podBlockPath) != "" {
 				p.Report("clusterIpv4Cidr", "%s cannot be combined with %s", p.Name("clusterIpv4Cidr"), p.Name(podBlockPath))
 			}
 		},
@@ -116,7 +116,7 @@ var networkRules = []rulekit.Rule{
 				return
 			}
 			enforced := p.Own(enforcementPath).True() || p.Own(datapathPath).Value == dataplaneV2
-			turningOff := !isNew(p) && p.Written(enforcementPath)
+			turningOff := !p.IsNew() && p.Written(enforcementPath)
 			if !enforced && !turningOff {
 				p.Report(policyAddonPath, "the network policy add-on is on, but nothing is enforced until %s is true", p.Name(enforcementPath)).
 					Given(p.Own(enforcementPath), p.Own(datapathPath))
@@ -151,7 +151,7 @@ func checkPrivateEndpoint(p *rulekit.Pass) {
 	}
 	enabled := p.Own(authorizedPath + ".enabled")
 	if !enabled.True() {
-		enabled.Assumed = !isNew(p)
+		enabled.Assumed = !p.IsNew()
 		p.Report(publicEndpoint, "the public endpoint is off, which needs %s", p.Name(authorizedPath)).Given(enabled).
 			Remedy("Add authorized networks. An empty list admits only the cluster's own subnetwork.")
 	}
@@ -160,7 +160,7 @@ func checkPrivateEndpoint(p *rulekit.Pass) {
 		reserved := slices.ContainsFunc(reservedNetworks, func(text string) bool { return netip.MustParsePrefix(text).Contains(prefix.Addr()) })
 		if prefix.IsValid() && !prefix.Addr().IsPrivate() && !reserved {
 			p.Report(itemPath(blocks, i)+".cidrBlock", "%s is a public network, and the control plane has only a private endpoint", prefix).
-				Given(rulekit.Fact{Assumed: !isNew(p)}).Remedy("List private ranges only, or turn the public endpoint on.")
+				Given(rulekit.Fact{Assumed: !p.IsNew()}).Remedy("List private ranges only, or turn the public endpoint on.")
 		}
 	}
 }
@@ -172,7 +172,7 @@ func enforcementCall(p *rulekit.Pass) int {
 
 func checkPolicyOrder(p *rulekit.Pass) {
 	const turnOn = "Enable the network policy add-on too. It is sent first."
-	if isNew(p) {
+	if p.IsNew() {
 		if jsontree.Bool(p.Stated, enforcementPath) && writes(p, policyAddonPath, true) {
 			p.Report(enforcementPath, "%s needs the add-on, which %s turns off", p.Name(enforcementPath), p.Name(policyAddonPath)).
 				AtMost(plan.Warning).Remedy(turnOn)

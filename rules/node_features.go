@@ -151,7 +151,7 @@ const hugepages = `resource "google_container_node_pool" "db" {
 func checkSlice(p *rulekit.Pass, pool block) {
 	const topologyPath = "placementPolicy.tpuTopology"
 	topology := pool.text(topologyPath)
-	if topology == "" || !isNew(p) {
+	if topology == "" || !p.IsNew() {
 		return
 	}
 	path, name := pool.at(topologyPath), pool.text("config.machineType")
@@ -194,7 +194,7 @@ func checkSliceSize(p *rulekit.Pass, pool block, topology string, hosts int) {
 func checkInterfaces(p *rulekit.Pass, pool block) {
 	const networksPath, fewestVCPUs = "networkConfig.additionalNodeNetworkConfigs", 2
 	interfaces := 1 + len(jsontree.List(pool.object, networksPath))
-	if interfaces <= fewestVCPUs || !isNew(p) {
+	if interfaces <= fewestVCPUs || !p.IsNew() {
 		return
 	}
 	_, name, _ := machineOf(p, block{jsontree.Child(pool.object, "config"), pool.at("config")})
@@ -222,7 +222,7 @@ func checkHugepages(p *rulekit.Pass, nodes block) {
 }
 
 func checkLinuxPool(p *rulekit.Pass) {
-	if !isNew(p) {
+	if !p.IsNew() {
 		return
 	}
 	var windows []site

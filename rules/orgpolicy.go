@@ -109,7 +109,7 @@ func (s site) checkDemand(d demand, policy orgpolicy.Policy) {
 
 // readAsItRuns is read for a pool inside a cluster's declaration too. It is unknown for a default pool that is gone.
 func (s site) readAsItRuns(subject subject) rulekit.Fact {
-	if isNew(s.Pass) || s.Address.Kind() == gke.PoolKind {
+	if s.IsNew() || s.Address.Kind() == gke.PoolKind {
 		return s.read(subject)
 	}
 	name := s.pool.text("name")
@@ -133,7 +133,7 @@ func describePolicy(policy orgpolicy.Policy) string {
 func checkAllowedLocation(p *rulekit.Pass, policy orgpolicy.Policy) {
 	location := p.Address.Location
 	isAboutLocations := policy.Constraint == "gcp.resourceLocations" && len(policy.Allowed) > 0
-	if !isAboutLocations || p.Address.Kind() != gke.ClusterKind || !isNew(p) || !gke.Known(location) {
+	if !isAboutLocations || p.Address.Kind() != gke.ClusterKind || !p.IsNew() || !gke.Known(location) {
 		return
 	}
 	if !slices.ContainsFunc(policy.Allowed, func(value string) bool { return mayCover(value, location) }) {

@@ -27,7 +27,7 @@ var zoneSuffixes = []string{"-a", "-b", "-c", "-d", "-f"}
 func checkPoolLocation(p *rulekit.Pass) {
 	declares, own := p.Group.Declares, p.Address.OfCluster()
 	// A pool that is blocked has been reported, and live state knows which clusters exist.
-	isUnsettled := isNew(p) && p.Outcome == plan.OK && p.Resource.Prior != plan.PriorLive
+	isUnsettled := p.IsNew() && p.Outcome == plan.OK && p.Resource.Prior != plan.PriorLive
 	isNamed := gke.Known(own.Location) && gke.Known(own.Cluster)
 	if declares == nil || !isUnsettled || !isNamed || declares(own) {
 		return
@@ -45,7 +45,7 @@ func checkPoolLocation(p *rulekit.Pass) {
 func checkMachineRegion(p *rulekit.Pass, nodes block) {
 	name, path := nodes.text("machineType"), nodes.at("machineType")
 	// Only then is the table read anyway, for the cost.
-	isChosen := p.Group.Compared && (isNew(p) || isEdited(p, path))
+	isChosen := p.Group.Compared && (p.IsNew() || isEdited(p, path))
 	region := gke.Region(p.Address.Location)
 	if isChosen && name != "" && prices.BuiltIn().SoldOnlyElsewhere(name, region) {
 		p.Report(path, "the machine type %s has no list price in %s, so it is probably not offered there", name, region)

@@ -115,7 +115,7 @@ func expectOfAllPools(path string, good expectation, message string) func(*rulek
 		// Autopilot leaves only the service account to the user.
 		value := p.Own(provisioned).Value
 		decidedByAutopilot := p.Own(autopilotPath).True() && path != serviceAccountPath
-		goodByDefault := value == nil && good(gke.Describe(gke.PoolKind, path).Default) && isNew(p)
+		goodByDefault := value == nil && good(gke.Describe(gke.PoolKind, path).Default) && p.IsNew()
 		if decidedByAutopilot || goodByDefault {
 			return
 		}

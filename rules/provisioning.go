@@ -66,7 +66,7 @@ func checkProvisioningLimits(p *rulekit.Pass) {
 		return
 	}
 	// A cluster on which it was already on has limits, even if the files do not show them.
-	alreadyOn := !isNew(p) && p.Prior(provisioningOnPath).True()
+	alreadyOn := !p.IsNew() && p.Prior(provisioningOnPath).True()
 	p.Report(provisioningOnPath, "node auto-provisioning is on, and %s has no maximum for %s", p.Name(limitsPath), alternatives(missing)).
 		Given(rulekit.Fact{Assumed: alreadyOn || len(missing) == 1})
 }

@@ -52,7 +52,7 @@ var rangeUseRules = []rulekit.Rule{
 		Failing:     rulekit.Example{Head: customNetwork + next + cluster + "  networkRef: {name: core}\n"},
 		Passing:     rulekit.Example{Head: customNetwork + next + cluster + "  networkRef: {name: core}\n  subnetworkRef: {external: gke}\n"},
 		Check: func(p *rulekit.Pass) {
-			if p.CustomNetwork && isNew(p) && p.Stated["subnetwork"] == nil {
+			if p.CustomNetwork && p.IsNew() && p.Stated["subnetwork"] == nil {
 				p.Report("network", "%s is a custom mode network, and %s is not set", p.Name("network"), p.Name("subnetwork"))
 			}
 		},
@@ -99,7 +99,7 @@ func namedRanges(p *rulekit.Pass) (ranges []namedRange) {
 // checkRangesHaveSubnet finds named ranges on the default network's own subnetwork, which starts with none.
 func checkRangesHaveSubnet(p *rulekit.Pass) {
 	onDefaultNetwork := strings.HasSuffix(jsontree.String(p.Stated, "network"), "/networks/default")
-	if !onDefaultNetwork || p.Stated["subnetwork"] != nil || !isNew(p) {
+	if !onDefaultNetwork || p.Stated["subnetwork"] != nil || !p.IsNew() {
 		return
 	}
 	if ranges := namedRanges(p); len(ranges) > 0 {
@@ -124,10 +124,10 @@ func checkRangesExist(p *rulekit.Pass) {
 		}
 		// A subnetwork that lists no ranges leaves alone those that it has.
 		unlisted := rulekit.Fact{Assumed: jsontree.IsZero(listed)}
-		if secondaryRange(old, r.name) != "" && !isNew(p) {
+		if secondaryRange(old, r.name) != "" && !p.IsNew() {
 			p.Report(r.path, "the change takes the secondary range %q from the subnetwork, and %s still uses it", r.name, p.Name(r.path)).
 				Given(unlisted).Remedy("Keep the range under its name. Compute Engine does not remove one that is in use.")
-		} else if isNew(p) || isEdited(p, r.path) {
+		} else if p.IsNew() || isEdited(p, r.path) {
 			// The pool may be on another of the cluster's subnetworks.
 			unlisted.Assumed = unlisted.Assumed || p.Address.Kind() == gke.PoolKind
 			p.Report(r.path, "the subnetwork has no secondary range named %q", r.name).Given(unlisted)
@@ -136,7 +136,7 @@ func checkRangesExist(p *rulekit.Pass) {
 }
 
 func checkRangesKept(p *rulekit.Pass) {
-	if isNew(p) || p.Cluster() == nil || p.Cluster().OldSubnet == nil {
+	if p.IsNew() || p.Cluster() == nil || p.Cluster().OldSubnet == nil {
 		return
 	}
 	for _, r := range namedRanges(p) {
@@ -157,7 +157,7 @@ const sharedServiceRange = "34.118.224.0/20"
 func checkRangesFree(p *rulekit.Pass) {
 	network := jsontree.String(p.Stated, "network")
 	placed := network != "" && !strings.Contains(network, "{") && p.Address.Complete()
-	if !placed || !isNew(p) || p.Group.Neighbours == nil {
+	if !placed || !p.IsNew() || p.Group.Neighbours == nil {
 		return
 	}
 	for _, path := range ownBlocks {

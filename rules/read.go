@@ -78,17 +78,14 @@ func onNodes(checkNodes func(*rulekit.Pass, block)) func(*rulekit.Pass) {
 // machineOf returns the nodes' machine type, and fails if it or its series is not known.
 func machineOf(p *rulekit.Pass, nodes block) (machine.Type, rulekit.Fact, bool) {
 	name := rulekit.Fact{Value: nodes.get("machineType")}
-	if name.Value == nil && p.Address.Kind() == gke.PoolKind && !isNew(p) {
+	if name.Value == nil && p.Address.Kind() == gke.PoolKind && !p.IsNew() {
 		name = p.Own("config.machineType")
 	} else if name.Value == nil {
-		name = rulekit.Fact{Value: gke.Describe(gke.PoolKind, "config.machineType").Default, Assumed: !isNew(p)}
+		name = rulekit.Fact{Value: gke.Describe(gke.PoolKind, "config.machineType").Default, Assumed: !p.IsNew()}
 	}
 	machineType, known := machine.Parse(name.Text())
 	return machineType, name, known
 }
-
-// isNew reports whether Stated is sent whole, in a create request.
-func isNew(p *rulekit.Pass) bool { return p.Before == nil || p.Action == plan.Replace }
 
 // isEdited reports whether the change edits the field of an API path, or one below it.
 func isEdited(p *rulekit.Pass, apiPath string) bool {

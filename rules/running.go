@@ -62,7 +62,7 @@ var runningRules = []rulekit.Rule{
 }
 
 func checkTransitions(p *rulekit.Pass) {
-	if isNew(p) || len(p.Calls) == 0 || p.After == nil {
+	if p.IsNew() || len(p.Calls) == 0 || p.After == nil {
 		return
 	}
 	for _, row := range gke.RefusedTransitions(p.Before, p.After) {

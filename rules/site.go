@@ -129,11 +129,11 @@ func (s site) read(subject subject) rulekit.Fact {
 func (s site) readPool(subject subject) rulekit.Fact {
 	stated := s.stated(subject)
 	switch {
-	case s.Address.Kind() == gke.PoolKind && !isNew(s.Pass):
+	case s.Address.Kind() == gke.PoolKind && !s.IsNew():
 		return s.Own(subject.path)
 	case stated != nil:
 		return rulekit.Fact{Value: stated}
-	case !isNew(s.Pass):
+	case !s.IsNew():
 		return rulekit.Fact{Value: jsontree.Unknown("the pool as it runs")}
 	}
 	return rulekit.Fact{Value: gke.Describe(gke.PoolKind, subject.path).Default}

@@ -37,7 +37,7 @@ var sizingRules = []rulekit.Rule{
 			}
 			hasLimits := most > 0 && least <= most
 			outside := count > 0 && (count < least || count > most)
-			if (isNew(p) || getsLimits) && hasLimits && outside {
+			if (p.IsNew() || getsLimits) && hasLimits && outside {
 				p.Report(pool.at("initialNodeCount"), "the pool starts at %d per zone, and the autoscaler will not move it into its limits of %d to %d", count, least, most)
 			}
 		}),
@@ -155,7 +155,7 @@ func checkPoolSize(p *rulekit.Pass, pool block) {
 
 func checkDefaultPool(p *rulekit.Pass) {
 	const count = "initialNodeCount"
-	if !isNew(p) || !jsontree.IsZero(jsontree.Get(p.Stated, autopilotPath)) {
+	if !p.IsNew() || !jsontree.IsZero(jsontree.Get(p.Stated, autopilotPath)) {
 		return
 	}
 	if jsontree.IsZero(p.Stated["nodePools"]) {

@@ -18,7 +18,7 @@ func supportOf(p *rulekit.Pass, version gke.Version) gke.Support {
 
 func checkRetired(p *rulekit.Pass, path, text string) {
 	version, valid := readVersion(text)
-	isSent := isNew(p) || isEdited(p, path)
+	isSent := p.IsNew() || isEdited(p, path)
 	if !valid || !isSent || serverConfig(p) != nil {
 		return
 	}
@@ -35,12 +35,12 @@ func checkRetired(p *rulekit.Pass, path, text string) {
 
 func checkExclusionsAgainstSupport(p *rulekit.Pass) {
 	exclusions := jsontree.Child(p.Stated, exclusionsPath)
-	if len(exclusions) == 0 || !isNew(p) && !isEdited(p, exclusionsPath) {
+	if len(exclusions) == 0 || !p.IsNew() && !isEdited(p, exclusionsPath) {
 		return
 	}
 	master := p.Own(masterPath)
 	version, known := readVersion(master.Text())
-	support, isAssumed := supportOf(p, version), !isNew(p) && !master.Sure()
+	support, isAssumed := supportOf(p, version), !p.IsNew() && !master.Sure()
 	// GKE has upgraded a running cluster whose version has ended, whatever its declaration asks for.
 	if !known || support.End == "" || isAssumed && support.HasEnded {
 		return

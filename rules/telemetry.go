@@ -80,17 +80,17 @@ func checkTelemetryConflict(p *rulekit.Pass) {
 		return ""
 	}
 	service := firstWritten("loggingService", "monitoringService")
-	if service == "" || !isNew(p) && len(p.Calls) == 0 {
+	if service == "" || !p.IsNew() && len(p.Calls) == 0 {
 		return
 	}
 	other := firstWritten("clusterTelemetry", "loggingConfig", "monitoringConfig")
 	// An update sends one field at a time, so it is doubtful only while the change brings them together.
-	broughtTogether := isNew(p) || isEdited(p, service) || isEdited(p, other)
+	broughtTogether := p.IsNew() || isEdited(p, service) || isEdited(p, other)
 	if other == "" || !broughtTogether {
 		return
 	}
 	report := p.Report(other, "%s cannot be combined with %s", p.Name(other), p.Name(service))
-	if !isNew(p) {
+	if !p.IsNew() {
 		report.AtMost(plan.Warning)
 	}
 }

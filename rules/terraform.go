@@ -117,7 +117,7 @@ var terraformRules = []rulekit.Rule{
 		Failing:     rulekit.Example{Head: hclPool + "  cluster    = \"main\"\n  name_prefix = \"storefront-general-\"\n" + hclEnd},
 		Passing:     rulekit.Example{Head: hclPool + "  cluster    = \"main\"\n  name_prefix = \"storefront-\"\n" + hclEnd},
 		Check: onDeclaredPools(func(p *rulekit.Pass, pool block) {
-			if prefix := pool.text("name_prefix"); len(prefix) > maxPrefixLength && isNew(p) && providerHas(p, releases.AppendsLongSuffix) {
+			if prefix := pool.text("name_prefix"); len(prefix) > maxPrefixLength && p.IsNew() && providerHas(p, releases.AppendsLongSuffix) {
 				p.ReportField(pool.at("name_prefix"), "%s has %d characters, so the generated name is longer than the 40 that GKE allows", pool.at("name_prefix"), len(prefix))
 			}
 		}),

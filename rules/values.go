@@ -241,7 +241,7 @@ func checkSmallDisk(p *rulekit.Pass, nodes block) {
 	for _, key := range [...]string{"diskSizeGb", "bootDisk.sizeGb"} {
 		size := nodes.number(key)
 		tooSmall := size >= smallestTaken && size < imageSize
-		if tooSmall && (isNew(p) || isEdited(p, nodes.at(key))) {
+		if tooSmall && (p.IsNew() || isEdited(p, nodes.at(key))) {
 			p.Report(nodes.at(key), "%s is %d, and the node image alone needs %d GB", p.Name(nodes.at(key)), size, imageSize).
 				Remedy("Give at least 15 GB, which the latest versions need.")
 		}

@@ -56,7 +56,7 @@ var versionRules = []rulekit.Rule{
 			text := jsontree.String(p.Stated, minMasterPath)
 			version, valid := readVersion(text)
 			pinsPatch := valid && version.Patch >= 0
-			if pinsPatch && isNew(p) && serverConfig(p) == nil {
+			if pinsPatch && p.IsNew() && serverConfig(p) == nil {
 				p.Report(minMasterPath, "%s pins the patch version %s, which GKE may no longer offer", p.Name(minMasterPath), text)
 			}
 		},
@@ -144,7 +144,7 @@ func onVersions(checkVersion func(p *rulekit.Pass, path, text string)) func(*rul
 }
 
 func checkVersionStep(p *rulekit.Pass) {
-	if isNew(p) {
+	if p.IsNew() {
 		return
 	}
 	prior := p.Prior(masterPath)
@@ -185,7 +185,7 @@ func checkSkew(p *rulekit.Pass, pool block) {
 	if !known {
 		return
 	}
-	sendsNothing := !isNew(p) && len(p.Calls) == 0
+	sendsNothing := !p.IsNew() && len(p.Calls) == 0
 	switch {
 	case nodes.Compare(control) > 0:
 		p.Report(path, "%s is %s, which is newer than the control plane's %s", p.Name(path), pool.text("version"), shortVersion(master.Text())).Given(exact)
@@ -206,7 +206,7 @@ func shortVersion(text string) string {
 
 func checkUnnamedPool(p *rulekit.Pass) {
 	before := p.Group.Before
-	if isNew(p) {
+	if p.IsNew() {
 		before = p.Group.After
 	}
 	if before == nil || len(before.Pools) < 2 {

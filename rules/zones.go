@@ -16,7 +16,7 @@ const zonesOfRegionalCluster = 3
 func (s site) checkZones() {
 	hardware := []subject{machineType, ofNodes("accelerators"), ofPool("locations")}
 	isEdited := func(part subject) bool { return s.edits(condition{subject: part}) }
-	if !isNew(s.Pass) && !slices.ContainsFunc(hardware, isEdited) {
+	if !s.IsNew() && !slices.ContainsFunc(hardware, isEdited) {
 		return
 	}
 	names := []string{s.read(machineType).Text()}

@@ -86,10 +86,10 @@ func (r *Resource) effective(apiPath string) Fact {
 	stated, held := jsontree.Get(r.Stated, apiPath), jsontree.Get(object, apiPath)
 	if stated == nil {
 		// What a create request leaves out, and GKE does not fill in, is known to be absent.
-		absent := held == nil && r.Before == nil && r.Stated != nil
+		absent := held == nil && r.IsNew() && r.Stated != nil
 		return Fact{Value: held, Assumed: !absent && (object == nil || !isLive(state))}
 	}
-	if r.Before == nil {
+	if r.IsNew() {
 		return Fact{Value: stated}
 	}
 	if !jsontree.Equal(stated, held) {

@@ -106,6 +106,9 @@ type Resource struct {
 	Findings []plan.Finding
 }
 
+// IsNew reports whether Stated is sent whole in a create request, as it is for a replacement too.
+func (r *Resource) IsNew() bool { return r.Before == nil || r.Action == plan.Replace }
+
 // Source ties a resource to the text that declares it.
 type Source interface {
 	// Field maps an API path, such as config.taints[0].effect, to the controller's field or to that
