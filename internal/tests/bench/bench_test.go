@@ -133,7 +133,7 @@ func BenchmarkAgainstLint(b *testing.B) {
 	terraform := roots(400)
 	dir = terraform.commit(b)
 	terraform.edited("envs/e0007/main.tf", "web = 40", "web = 41").writeTo(b, dir)
-	compare(b, "plan, one of 400 Terraform roots edited", "none", 5, planOf(b, dir), lintOf(b, dir))
+	compare(b, "plan, one of 400 Terraform roots edited", "0.35", 5, planOf(b, dir), lintOf(b, dir))
 }
 
 func BenchmarkAgainstHelm(b *testing.B) {
