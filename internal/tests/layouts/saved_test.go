@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gkeplan/gkeplan/internal/pipeline"
 	"github.com/gkeplan/gkeplan/internal/plan"
 	"github.com/gkeplan/gkeplan/internal/run"
 	"github.com/gkeplan/gkeplan/internal/unit"
@@ -49,7 +50,12 @@ func TestABrokenFileIsNeverSilentAndChangesNoResource(t *testing.T) {
 			for way, revisions := range changes {
 				result := planOf(t, revisions[0], revisions[1], run.Options{Short: true})
 				isSilent := len(result.Incomplete) == 0 && !slices.ContainsFunc(result.Findings, unit.FailsRun)
-				if isSilent || slices.ContainsFunc(result.Touched(), surelyChanges) {
+				changesResource := len(result.Touched()) > 0
+				if path.Dir(name) == pipeline.WorkflowsDir {
+					// The variables that a broken workflow gives are unknown, so what they set may change.
+					changesResource = slices.ContainsFunc(result.Touched(), surelyChanges)
+				}
+				if isSilent || changesResource {
 					t.Errorf("%s: %s %s, and the plan says %v", layout, name, way, outline(result))
 				}
 			}
