@@ -69,11 +69,13 @@ func (w *Workloads) mayHaveAny() bool {
 
 type installsKey string
 
+var namesInstall = krm.Words(tfconfig.InstallTypes...)
+
 func mayInstall(r *unit.Revision, root *unit.Unit) bool {
 	return slices.ContainsFunc(root.Inputs, func(name string) bool {
 		return unit.Memo(r, installsKey(name), func() bool {
 			text, _ := r.Read(name) // an unreadable file is the plan's to report
-			return unit.IsTerraform(name) && krm.Words(tfconfig.InstallTypes...)(text)
+			return unit.IsTerraform(name) && namesInstall(text)
 		})
 	})
 }

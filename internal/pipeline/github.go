@@ -59,7 +59,6 @@ func orUnknown(legs []jsontree.Object) []jsontree.Object {
 	return legs
 }
 
-// triggers allows for YAML 1.1, in which the key "on" is true.
 func (w workflow) triggers() node { return w.get("on") }
 
 func (w workflow) run() {

@@ -61,7 +61,7 @@ type Pipelines struct {
 	Commands []*Command
 	// Files holds those that were read. Any other that has commands is for ReadLoosely.
 	Files map[string]bool
-	// Faults says why each file of YAML that did not parse did not.
+	// Faults holds the error of each YAML file that did not parse.
 	Faults map[string]error
 	// IsCutShort means that a limit was reached.
 	IsCutShort bool

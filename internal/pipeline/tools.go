@@ -1,12 +1,13 @@
 package pipeline
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	shellwords "mvdan.cc/sh/v3/shell"
+
+	"github.com/gkeplan/gkeplan/internal/krm"
 )
 
 // Tool is a program that deploys, with the meaning of its arguments.
@@ -60,10 +61,13 @@ var (
 var tools = []*Tool{Terraform, Terragrunt, Helm, Kubectl, Gcloud, InPlace}
 
 // NamesTool is the marker of a text that may run one of the tools.
-func NamesTool(text []byte) bool {
-	return slices.ContainsFunc(tools, func(tool *Tool) bool {
-		return slices.ContainsFunc(tool.Names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
-	})
+var NamesTool = krm.Words(toolNames()...)
+
+func toolNames() (names []string) {
+	for _, tool := range tools {
+		names = append(names, tool.Names...)
+	}
+	return names
 }
 
 // Call is a command that runs a tool.

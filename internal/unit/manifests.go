@@ -26,8 +26,11 @@ func (c *Comparison) Scan() {
 const manyChanges = 20
 
 func (c *Comparison) readChangesAhead() {
+	if c.isScanned {
+		return
+	}
 	manifests := slices.DeleteFunc(slices.Clone(c.Changes()), func(name string) bool { return !krm.IsManifest(name) || !c.IsAsked(name) })
-	if len(manifests) >= manyChanges && !c.isScanned {
+	if len(manifests) >= manyChanges {
 		c.Base.ReadAhead(manifests)
 	}
 }
@@ -58,9 +61,10 @@ func (r *Revision) mayHoldObjects(found source.File) bool {
 	case !krm.IsManifest(name) || strings.HasPrefix(path.Base(name), ".gkeplan."):
 		return false
 	}
-	// Most JSON is some other tool's, and may be huge.
 	file := r.File(name)
+	// Most JSON is some other tool's, and may be huge.
 	isUnseen := file.ReadErr != nil && !strings.EqualFold(path.Ext(name), ".json")
+	// The file's own mentions come first, since those of both revisions may need Git.
 	return isUnseen || file.Mentions.Any(steering) || c.Mentions(name).Any(steering)
 }
 

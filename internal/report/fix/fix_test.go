@@ -33,7 +33,7 @@ func utf16(text string) string {
 	return encoded
 }
 
-// fix returns the fixed files, and checks that a second run changes nothing.
+// mend returns the fixed files, and checks that a second run changes nothing.
 func mend(t *testing.T, base, head files) (files, *Result) {
 	t.Helper()
 	find := func() *Result {

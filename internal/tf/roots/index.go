@@ -155,15 +155,19 @@ func (x *index) skim(name string) *summary {
 	return s
 }
 
-var workspaceReference = lazyregexp.New(`(terraform|tofu)\s*(\.\s*|\[\s*")(workspace|env)\b`)
+var (
+	namesGKEType       = krm.Words(tfconfig.ClusterType, tfconfig.PoolType)
+	namesWorkspace     = krm.Words("workspace", ".env")
+	workspaceReference = lazyregexp.New(`(terraform|tofu)\s*(\.\s*|\[\s*")(workspace|env)\b`)
+)
 
 // usesWorkspace only decides whether workspaces are looked for. Where it misses, the workspace stays unknown.
 func usesWorkspace(text []byte) bool {
-	return krm.Words("workspace", ".env")(text) && workspaceReference().Match(text)
+	return namesWorkspace(text) && workspaceReference().Match(text)
 }
 
 func summarise(text []byte, name string) *summary {
-	s := &summary{variables: map[string]bool{}, namesGKE: krm.Words(tfconfig.ClusterType, tfconfig.PoolType)(text), usesWorkspace: usesWorkspace(text)}
+	s := &summary{variables: map[string]bool{}, namesGKE: namesGKEType(text), usesWorkspace: usesWorkspace(text)}
 	outline := syntax.OutlineOf(text, name)
 	for variable := range outline.Attributes {
 		s.variables[variable] = false

@@ -27,9 +27,10 @@ func (p *Paired) renderSharing() {
 
 // aliasesOf returns the names of the objects through which a pool can inherit a project, such as its Namespace.
 func (p *Paired) aliasesOf(projects []string) (names []string) {
+	namesProject := krm.Words(projects...)
 	for _, m := range p.matches {
 		for _, o := range m.head.objects {
-			if !o.IsGKE() && krm.Words(projects...)([]byte(jsontree.Format(o.Value))) {
+			if !o.IsGKE() && namesProject([]byte(jsontree.Format(o.Value))) {
 				names = append(names, o.Name)
 			}
 		}
@@ -86,8 +87,10 @@ func vocabularyAt(r *unit.Revision, name string) vocabulary {
 	})
 }
 
+var hasJoiner = krm.Words("$", "{{", "delimiter")
+
 func vocabularyOf(text string) vocabulary {
-	found := vocabulary{words: map[string]bool{}, joinsText: krm.Words("$", "{{", "delimiter")([]byte(text))}
+	found := vocabulary{words: map[string]bool{}, joinsText: hasJoiner([]byte(text))}
 	text = strings.ToLower(text)
 	for _, word := range append(wordsOf(text), namesIn(text)...) {
 		found.words[word] = true

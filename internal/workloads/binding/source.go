@@ -71,10 +71,8 @@ func (s *Sources) Edited() []*Source {
 		}
 	}
 	var edited []*Source
-	for i, differs := range parallel.Map(pairs, func(pair [2]*Source) bool { return mayStrand(pair[0], pair[1]) }) {
-		if differs {
-			edited = append(edited, pairs[i][1])
-		}
+	for _, pair := range parallel.Filter(pairs, func(pair [2]*Source) bool { return mayStrand(pair[0], pair[1]) }) {
+		edited = append(edited, pair[1])
 	}
 	return edited
 }
